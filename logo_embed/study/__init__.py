@@ -1,0 +1,1 @@
+"""Folders, pictures, framing, ratings and splits."""

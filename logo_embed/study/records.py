@@ -1,0 +1,58 @@
+"""What a study holds, once its folders and its table have been read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+
+SIMULATED_PREFIX = "simulated-"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rating:
+    """One person's judgement of one drawing. Higher is closer."""
+
+    value: float
+    rater: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drawing:
+    """One attempt at a brand. `file` is None for someone who was asked and drew nothing."""
+
+    file: str | None
+    brand: str
+    participant: str | None = None
+    ratings: tuple[Rating, ...] = ()
+    extras: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def rating(self) -> float | None:
+        """The mean over raters, or None where nobody has rated it."""
+        return fmean(rating.value for rating in self.ratings) if self.ratings else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reference:
+    """One version of a brand's true logo."""
+
+    file: str
+    brand: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """Files are relative to `root`, with forward slashes. Everything is sorted by brand and file.
+
+    `references` is empty for plain class folders; otherwise every brand has at least one.
+    """
+
+    root: Path
+    brands: tuple[str, ...]
+    drawings: tuple[Drawing, ...]
+    references: tuple[Reference, ...]
+
+    @property
+    def simulated(self) -> bool:
+        """Whether it holds drawings of the built-in study, which say so in their names."""
+        return any(d.file and Path(d.file).name.startswith(SIMULATED_PREFIX) for d in self.drawings)
