@@ -1,0 +1,115 @@
+"""What a study's folders say: its brands, which files are whose, and where its table is."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from logo_embed.errors import StudyError
+from logo_embed.study.listing import (
+    TABLE_SUFFIXES,
+    is_folder,
+    is_note,
+    is_picture,
+    list_folder,
+    walk,
+)
+from logo_embed.study.names import fold, quote
+
+
+@dataclass(kw_only=True)
+class Layout:
+    """`drawings` and `references` map a file, relative to the study, to its brand."""
+
+    drawings: dict[str, str] = field(default_factory=dict)
+    references: dict[str, str] = field(default_factory=dict)
+    references_folder: Path | None = None
+    spellings: dict[str, str] = field(default_factory=dict)
+
+    def add_brand(self, name: str) -> str:
+        """The brand that a name stands for, spelt as it was first met."""
+        return self.spellings.setdefault(fold(name), unicodedata.normalize("NFC", name).strip())
+
+    def find_brand(self, name: str) -> str | None:
+        return self.spellings.get(fold(name))
+
+
+def read_layout(root: Path, problems: list[str]) -> Layout:
+    """List a study's pictures by brand, adding to `problems` each file that has no place."""
+    drawings, references = (_find_folder(root, name) for name in ("drawings", "references"))
+    layout = Layout(references_folder=references)
+    # Without drawings/, the study's own folders are the brands.
+    holder = drawings or root
+    for entry in list_folder(holder):
+        path = holder / entry.name
+        if path == references:
+            continue
+        if is_folder(entry):
+            brand = layout.add_brand(entry.name)
+            layout.drawings |= dict.fromkeys(_pictures_under(path, root, problems), brand)
+        elif is_picture(entry.name) or (drawings and not is_note(entry.name)):
+            problems.append(
+                f"{path}: the file is in no brand's folder. "
+                f"Move it into {holder / '<brand>'}, or remove it."
+            )
+    if references:
+        _add_references(layout, references, root, problems)
+    return layout
+
+
+def check_references(layout: Layout, brands: set[str], problems: list[str]) -> None:
+    """Where a study has references at all, each of `brands` needs one."""
+    if layout.references_folder:
+        problems.extend(
+            f"{layout.references_folder}: the brand {quote(brand)} has no reference. "
+            f"Add {brand}.png to this folder."
+            for brand in sorted(brands - set(layout.references.values()))
+        )
+
+
+def find_table(root: Path) -> Path | None:
+    """The study's own table: ratings.csv, in any letter case or with another table's extension."""
+    # Windows hides extensions, so people end up with "ratings.csv.xlsx".
+    names = [entry.name for entry in list_folder(root) if fold(entry.name).startswith("ratings.")]
+    tables = [name for name in names if name.lower().endswith(TABLE_SUFFIXES)]
+    # Excel gives tab-separated text this extension. Beside a table, it is just a note.
+    tables = tables or [name for name in names if name.lower().endswith(".txt")]
+    if len(tables) > 1:
+        raise StudyError(
+            f"{root}: there are several tables of ratings ({', '.join(tables)}). "
+            "Keep one, or choose with --ratings."
+        )
+    return root / tables[0] if tables else None
+
+
+def _find_folder(root: Path, name: str) -> Path | None:
+    found = [entry.name for entry in list_folder(root) if fold(entry.name) == name]
+    if len(found) > 1:
+        raise StudyError(f"{root}: it holds both {' and '.join(found)}. Merge them into {name}.")
+    return root / found[0] if found else None
+
+
+def _add_references(layout: Layout, folder: Path, root: Path, problems: list[str]) -> None:
+    for entry in list_folder(folder):
+        path = folder / entry.name
+        if is_folder(entry):
+            brand = layout.add_brand(entry.name)
+            layout.references |= dict.fromkeys(_pictures_under(path, root, problems), brand)
+        elif is_picture(entry.name):
+            layout.references[f"{folder.name}/{entry.name}"] = layout.add_brand(path.stem)
+        elif not is_note(entry.name):
+            problems.append(_unsupported(path))
+
+
+def _pictures_under(folder: Path, root: Path, problems: list[str]) -> Iterator[str]:
+    prefix = folder.relative_to(root).as_posix()
+    for file in walk(folder, above=(folder.parent.resolve(),)):
+        if is_picture(file):
+            yield f"{prefix}/{file}"
+        elif not is_note(Path(file).name):
+            problems.append(_unsupported(folder / file))
+
+
+def _unsupported(path: Path) -> str:
+    kind = f"a {path.suffix} file" if path.suffix else "a file with no extension"
+    return f"{path}: {kind} cannot be read as a picture. Save it as PNG or JPEG, or remove it."

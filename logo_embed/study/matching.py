@@ -1,0 +1,81 @@
+"""Which drawing a table means by a name: a path from any machine, a URL, or just a stem."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from urllib.parse import unquote
+
+from logo_embed.study.folders import Layout
+from logo_embed.study.names import fold
+
+Parts = tuple[str, ...]
+
+_URL = re.compile(r"[a-z][a-z0-9+]+://([^?#]*)", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"[/\\~]|[a-z][a-z0-9+]*:[/\\]", re.IGNORECASE)
+
+
+class Matcher:
+    """Finds drawings by the ends of their paths, in constant time a name."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._folders_given: dict[str, str] = {}
+
+    def match(self, name: str, brand: str | None = None) -> list[str]:
+        """The files that `name` could mean. `brand` chooses among several."""
+        if name in self._layout.drawings:
+            return [name]
+        url = _URL.match(name)
+        parts = _split(unquote(url[1]) if url else name)
+        for start in range(max(0, len(parts) - self._depth), len(parts)):
+            foreign, ending = parts[:start], parts[start:]
+            if ending not in self._endings:
+                continue
+            files = self._endings_by_brand.get((ending, brand)) or self._endings[ending]
+            if not foreign or (len(ending) > 1 and self._is_place(ending[0])):
+                return [] if foreign[-1:] == ("references",) else files
+            if _ABSOLUTE.match(name) and self._is_mere_storage(foreign, files[0]):
+                return files
+            break
+        return []
+
+    def _is_place(self, folder: str) -> bool:
+        return folder == "drawings" or folder in self._layout.spellings
+
+    def _is_mere_storage(self, folders: Parts, file: str) -> bool:
+        """Whether folders that the study lacks can be ignored, as those of a web server can.
+
+        They can't if they look like another brand's: crow/1.png is never pug/1.png.
+        """
+        if folders[-1] in (*self._layout.spellings, "references"):
+            return False
+        if folders[-2:-1] in (("drawings",), ("references",)):
+            return False
+        return self._folders_given.setdefault(file, folders[-1]) == folders[-1]
+
+    @cached_property
+    def _endings(self) -> dict[Parts, list[str]]:
+        endings = defaultdict(list)
+        for file in self._layout.drawings:
+            *folders, name = _split(file)
+            for last in (name, name.rpartition(".")[0]):
+                for start in range(len(folders) + 1):
+                    endings[(*folders[start:], last)].append(file)
+        return dict(endings)
+
+    @cached_property
+    def _endings_by_brand(self) -> dict[tuple[Parts, str | None], list[str]]:
+        endings: dict[tuple[Parts, str | None], list[str]] = defaultdict(list)
+        for ending, files in self._endings.items():
+            for file in files if len(files) > 1 else ():
+                endings[ending, self._layout.drawings[file]].append(file)
+        return dict(endings)
+
+    @cached_property
+    def _depth(self) -> int:
+        return max(map(len, self._endings), default=0)
+
+
+def _split(path: str) -> Parts:
+    parts = fold(path).replace("\\", "/").split("/")
+    return tuple(part.strip() for part in parts if part not in ("", "."))
