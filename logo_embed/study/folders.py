@@ -1,6 +1,5 @@
 """What a study's folders say: its brands, which files are whose, and where its table is."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +13,7 @@ from logo_embed.study.listing import (
     list_folder,
     walk,
 )
-from logo_embed.study.names import fold, quote
+from logo_embed.study.names import fold, quote, tidy
 
 
 @dataclass(kw_only=True)
@@ -28,7 +27,7 @@ class Layout:
 
     def add_brand(self, name: str) -> str:
         """The brand that a name stands for, spelt as it was first met."""
-        return self.spellings.setdefault(fold(name), unicodedata.normalize("NFC", name).strip())
+        return self.spellings.setdefault(fold(name), tidy(name))
 
     def find_brand(self, name: str) -> str | None:
         return self.spellings.get(fold(name))

@@ -4,14 +4,24 @@ import unicodedata
 
 # Word processors and phones curl the apostrophe as it is typed.
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
+# What pasting from a web page brings along: spaces that don't break, and marks with no width.
+_INVISIBLES = str.maketrans("\u00a0\u202f", "  ", "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
 
 
-def fold(name: str) -> str:
-    """A key that ignores letter case, spacing, the shape of apostrophes and how accents are stored.
+def tidy(text: str) -> str:
+    """Text as it looks, without the differences that no one can see.
 
     macOS stores "é" in a file's name as two characters, while a spreadsheet stores it as one.
     """
-    return " ".join(unicodedata.normalize("NFKC", name.translate(_APOSTROPHES)).casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLES))
+    return text.strip()
+
+
+def fold(name: str) -> str:
+    """A key that also ignores letter case, runs of spaces and the shape of apostrophes."""
+    name = unicodedata.normalize("NFKC", tidy(name).translate(_APOSTROPHES))
+    return " ".join(name.casefold().split())
 
 
 def quote(value: str) -> str:

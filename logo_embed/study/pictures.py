@@ -3,6 +3,7 @@
 import math
 import warnings
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
@@ -33,21 +34,22 @@ def read_picture(path: Path) -> np.ndarray:
         with warnings.catch_warnings():
             # Pillow warns of damaged metadata, and of sizes that our own limit allows.
             warnings.filterwarnings("ignore", module=r"PIL\.")
-            with _open(path) as image:
+            # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
+            with path.open("rb") as stream, _open(stream) as image:
                 return _decode(image)
     # Each decoder has its own idea of what to raise on a damaged file.
     except Exception as error:
         raise StudyError(f"{path}: {_explain(error, path)}") from error
 
 
-def _open(path: Path) -> ImageFile.ImageFile:
+def _open(stream: BinaryIO) -> ImageFile.ImageFile:
     try:
-        return Image.open(path, formats=_FORMATS)
+        return Image.open(stream, formats=_FORMATS)
     except UnidentifiedImageError:
         import pillow_heif
 
         pillow_heif.register_heif_opener()
-        return Image.open(path, formats=("HEIF",))
+        return Image.open(stream, formats=("HEIF",))
 
 
 def _decode(file: ImageFile.ImageFile) -> np.ndarray:

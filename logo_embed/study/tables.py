@@ -9,14 +9,13 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from logo_embed.errors import StudyError
-from logo_embed.study.names import fold, quote
+from logo_embed.study.names import fold, quote, tidy
 
 MAX_BYTES = 50_000_000
 MAX_LINES = 1_000_000
 MAX_TITLE_LINES = 100
 
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 # A line's number, as an editor or a spreadsheet shows it, and its cells.
 Line = tuple[int, list[str]]
@@ -40,19 +39,18 @@ def read_table(path: Path, required: Sequence[str], problems: list[str]) -> Tabl
     """
     data = _read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
-        lines = _read_workbook(path, data, required)
+        lines, separator = _read_workbook(path, data, required), None
     else:
-        lines = _read_text(path, data, required)
-    lines = [(number, [cell.strip() for cell in cells]) for number, cells in lines]
+        lines, separator = _read_text(path, data, required)
+    lines = [(number, [tidy(cell) for cell in cells]) for number, cells in lines]
     (header_line, header), *body = [(number, cells) for number, cells in lines if any(cells)]
     columns = _name_columns(f"{path}, line {header_line}", header)
     table = Table(path=path, rows={})
-    ragged = len({len(cells) for _, cells in body}) > 1
     for number, cells in body:
-        if len(cells) > len(header) and _overflows(cells, len(header), ragged):
+        if len(cells) > len(header) and _overflows(cells, len(header), separator):
             problems.append(
-                f"{table.locate(number)}: {quote(','.join(cells))} has more cells than the header. "
-                "Name every column, and put quotes around a value that holds a comma."
+                f"{table.locate(number)}: {quote(', '.join(cells))} has more cells than the "
+                "header. Name every column, and put quotes around a value that holds a comma."
             )
         elif cells != header:  # Tables that were joined end to end repeat it.
             table.rows[number] = {c: v for c, v in zip(columns, cells, strict=False) if c and v}
@@ -73,21 +71,25 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
-def _read_text(path: Path, data: bytes, required: Sequence[str]) -> list[Line]:
-    from charset_normalizer import from_bytes
+def _read_text(path: Path, data: bytes, required: Sequence[str]) -> tuple[list[Line], str]:
+    """The lines from the header on, and their separator."""
+    from ftfy import guess_bytes
 
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise _not_a_table(path)
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise _too_large(path, f"{MAX_LINES:,} lines")
+    try:
+        text = guess_bytes(data)[0].removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise _not_a_table(path) from error
+    if "\0" in text:
+        raise _not_a_table(path)
     lines = io.StringIO(text, newline=None).readlines()
     # The separator is whichever one makes a header, so titles and decimal commas cannot mislead.
     for start, line in enumerate(lines[:MAX_TITLE_LINES]):
         for separator in _SEPARATORS:
             cells = csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
             if _is_header(next(cells), required):
-                return list(_split_lines(path, lines, start, separator))
+                return list(_split_lines(path, lines, start, separator)), separator
     raise _no_header(path, required)
 
 
@@ -150,11 +152,11 @@ def _name_columns(where: str, header: list[str]) -> list[str]:
     return [""] * margin + list(columns)
 
 
-def _overflows(cells: list[str], width: int, ragged: bool) -> bool:
+def _overflows(cells: list[str], width: int, separator: str | None) -> bool:
     """Whether a line that is longer than the header has more than idle separators at its end."""
     # In "a.png,0,5," a decimal comma has pushed an empty cell over the edge.
-    split_number = any(a.isdigit() and b.isdigit() for a, b in pairwise(cells))
-    return any(cells[width:]) or (ragged and split_number)
+    split_number = any(a.lstrip("-").isdigit() and b.isdigit() for a, b in pairwise(cells))
+    return any(cells[width:]) or (separator == "," and split_number)
 
 
 def _too_large(path: Path, limit: str) -> StudyError:
