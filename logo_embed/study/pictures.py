@@ -18,6 +18,10 @@ MAX_PIXELS = 150_000_000  # An A4 page scanned at 1,200 dpi has 139 million.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF")
 _DEEP_GREY_MODES = ("I;16", "I;16L", "I;16B", "I;16N", "I", "F")
 
+# Pillow warns of damaged metadata, and of sizes that our own limit allows. The filter is set once,
+# because `catch_warnings` is not safe on the threads that read pictures.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
 
 def find_pictures(folder: Path) -> list[Path]:
     """Every picture in a folder and its subfolders, sorted, judging by the names alone."""
@@ -31,12 +35,9 @@ def read_picture(path: Path) -> np.ndarray:
     transparency. It is shrunk by the whole factor `max(1, max(H, W) // WORKING_SIDE)`.
     """
     try:
-        with warnings.catch_warnings():
-            # Pillow warns of damaged metadata, and of sizes that our own limit allows.
-            warnings.filterwarnings("ignore", module=r"PIL\.")
-            # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
-            with path.open("rb") as stream, _open(stream) as image:
-                return _decode(image)
+        # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
+        with path.open("rb") as stream, _open(stream) as image:
+            return _decode(image)
     # Each decoder has its own idea of what to raise on a damaged file.
     except Exception as error:
         raise StudyError(f"{path}: {_explain(error, path)}") from error

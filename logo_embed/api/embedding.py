@@ -1,0 +1,80 @@
+"""`embed`: turn picture files into embeddings."""
+
+import csv
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from logo_embed.api.studies import PathLike
+from logo_embed.errors import StudyError, UsageError
+from logo_embed.files import as_spreadsheet_text, replacing
+from logo_embed.runs.version import read_version
+from logo_embed.study.framed import read_framed
+from logo_embed.study.pictures import find_pictures
+
+_FILES_AT_ONCE = 4096
+
+
+@dataclass(frozen=True, kw_only=True)
+class Embedded:
+    """One row of `embeddings`, of length 1, for each of `files`."""
+
+    files: list[str]
+    embeddings: np.ndarray
+    simulated: bool  # Whether the model learnt from simulated drawings.
+
+
+def embed(
+    run: PathLike, paths: PathLike | Iterable[PathLike], *, out: PathLike | None = None
+) -> Embedded:
+    """Embed files, and every picture under folders. `out` is an .npz or .csv file to write."""
+    if out is not None:
+        _check_output(Path(out))
+    version = read_version(Path(run))
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not given:
+        raise UsageError("There is nothing to embed. Give pictures, or folders of them.")
+    files = list(dict.fromkeys(file for path in given for file in _list_pictures(Path(path))))
+    chunks = (files[i : i + _FILES_AT_ONCE] for i in range(0, len(files), _FILES_AT_ONCE))
+    embeddings = [version.embed(read_framed(chunk, version.framing)[0]) for chunk in chunks]
+    embedded = Embedded(
+        files=[file.as_posix() for file in files],
+        embeddings=np.concatenate(embeddings),
+        simulated=version.simulated,
+    )
+    if out is not None:
+        _write(embedded, Path(out))
+    return embedded
+
+
+def _list_pictures(path: Path) -> list[Path]:
+    if not path.exists():
+        raise StudyError(f"{path}: there is no such file or folder. Check its name.")
+    if not (files := find_pictures(path) if path.is_dir() else [path]):
+        raise StudyError(f"{path}: the folder holds no pictures. Give one that does.")
+    return files
+
+
+def _check_output(out: Path) -> None:
+    if out.suffix.lower() not in (".npz", ".csv") or out.is_dir():
+        raise UsageError(f"{out}: give a file whose name ends in .npz or .csv.")
+    if out.suffix.lower() == ".csv" and out.exists() and out.stat().st_size:
+        with out.open("rb") as table:
+            if not table.read(32).removeprefix(b"\xef\xbb\xbf").startswith(b"file,e0,"):
+                raise UsageError(f"{out}: this table holds something else. Give another name.")
+
+
+def _write(embedded: Embedded, out: Path) -> None:
+    with replacing(out) as draft:
+        if out.suffix.lower() == ".npz":
+            with draft.open("wb") as file:
+                np.savez(file, **vars(embedded))
+            return
+        with draft.open("w", newline="", encoding="utf-8", errors="surrogateescape") as table:
+            writer = csv.writer(table)
+            writer.writerow(["file", *(f"e{i}" for i in range(embedded.embeddings.shape[1]))])
+            for name, values in zip(embedded.files, embedded.embeddings, strict=True):
+                writer.writerow([as_spreadsheet_text(name), *values])

@@ -1,0 +1,75 @@
+"""The paper's three coefficients, for the training and the unseen drawings of a study."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logo_embed import metrics
+from logo_embed.grading.grader import Grader
+from logo_embed.runs.version import TrainingDrawings
+from logo_embed.study.arrays import FramedStudy
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """A figure is None where the drawings cannot give it, as without ratings or references."""
+
+    drawings: int
+    coarse: float | None
+    fine: float | None
+    memorability: float | None
+    memorability_p: float | None
+    left_out_of_fine: list[str]
+
+
+def own_likeness(
+    framed: FramedStudy, embeddings: np.ndarray, grader: Grader | None
+) -> np.ndarray | None:
+    """Each drawing's grade for the brand that it was meant to be."""
+    if grader is None:
+        return None
+    return grader.grade(embeddings, framed.blank)[np.arange(len(embeddings)), framed.brands]
+
+
+def measure_parts(
+    framed: FramedStudy,
+    embeddings: np.ndarray,
+    likeness: np.ndarray | None,
+    known: TrainingDrawings,
+) -> tuple[Figures, Figures]:
+    """The figures of the training part and of the unseen part. `known` numbers brands as here.
+
+    A drawing is unseen when its participant has none among the known. A blank counts with its
+    participant's other drawings, at the lowest grade, and is nobody's neighbour.
+    """
+    trained = np.isin(framed.hashes, known.hashes)
+    unseen = ~np.isin(framed.groups, framed.groups[trained])
+    searching = unseen & ~framed.blank & np.isin(framed.brands, known.brands)
+    coarse = (
+        metrics.coarse_coefficient(embeddings[trained], framed.brands[trained]),
+        metrics.coarse_coefficient(
+            embeddings[searching], framed.brands[searching], known.embeddings, known.brands
+        ),
+    )
+    return (
+        _measure(framed, trained | (framed.blank & ~unseen), coarse[0], likeness),
+        _measure(framed, unseen, coarse[1], likeness),
+    )
+
+
+def _measure(
+    framed: FramedStudy, part: np.ndarray, coarse: float | None, likeness: np.ndarray | None
+) -> Figures:
+    fine, memorability = metrics.Fine(None, []), None
+    if likeness is not None:
+        graded = likeness[part], framed.ratings[part], framed.brands[part]
+        fine = metrics.fine_coefficient(*graded)
+        memorability = metrics.memorability_coefficient(*graded)
+    return Figures(
+        drawings=int(part.sum()),
+        coarse=coarse,
+        fine=fine.coefficient,
+        memorability=memorability.tau if memorability else None,
+        memorability_p=memorability.p if memorability else None,
+        left_out_of_fine=[framed.study.brands[brand] for brand in fine.left_out],
+    )

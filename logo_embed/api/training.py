@@ -1,0 +1,101 @@
+"""`train`: fit a model on a study, measure it, and add it to a run."""
+
+import logging
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from logo_embed.api.evaluating import Evaluation, evaluate_pixels
+from logo_embed.api.studies import PathLike, open_study
+from logo_embed.catalogue import PRECISIONS, look_up, require_choice
+from logo_embed.console import start_tensorflow
+from logo_embed.errors import StudyError, UsageError
+from logo_embed.runs.folders import prepare_run
+from logo_embed.study.arrays import FramedStudy, frame_study, without_unused_colour
+from logo_embed.study.framing import Framing
+from logo_embed.study.splits import hold_out
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trained:
+    """Where the new version is, and its figures beside the raw pixels' on the same split."""
+
+    path: Path
+    evaluation: Evaluation
+    baseline: Evaluation
+
+
+def train(
+    model: str,
+    *,
+    data: PathLike | None = None,
+    ratings: PathLike | None = None,
+    out: PathLike | None = None,
+    recipe: str = "tuned",
+    seed: int = 0,
+    epochs: int | None = None,
+    holdout: float = 0.2,
+    precision: str = "auto",
+) -> Trained:
+    """Train on a study, or on the built-in one, and add a version to `out` or runs/<model>.
+
+    `holdout` is the share of participants kept out of training, to measure the model on.
+    """
+    spec, method = look_up(model, recipe)
+    require_choice("precision", precision, PRECISIONS)
+    _check_numbers(seed, epochs, holdout)
+    run = Path("runs", model) if out is None else Path(out)
+    prepare_run(run)
+    with open_study(data, ratings) as study:
+        framed = frame_study(study, Framing(crop=method.crop))
+        if method.crop:
+            framed = without_unused_colour(framed)
+        trained = _choose_training(framed, holdout, seed, needs_brands=spec.objective != "vae")
+        baseline = evaluate_pixels(framed, trained)
+
+    start_tensorflow()
+    from logo_embed.api.saving import save_version
+    from logo_embed.training.fitting import fit_network
+    from logo_embed.training.precision import choose_precision
+
+    precision = choose_precision(precision)
+    rows = np.flatnonzero(trained)
+    kind = "simulated drawings" if study.simulated else "drawings"
+    _log.info(f"Training {model} on {len(rows):,} of {len(trained):,} {kind}, in {precision}.")
+    fitted = fit_network(spec, method, framed, rows, seed=seed, precision=precision, epochs=epochs)
+    settings = {"recipe": recipe, **asdict(method), "holdout": holdout, "precision": precision}
+    settings |= {"epochs": len(fitted.history), "steps": fitted.steps}
+    record = {"seed": seed, "settings": settings, "history": fitted.history}
+    path, evaluation = save_version(run, model, fitted.networks, framed, rows, record)
+    return Trained(path=path, evaluation=evaluation, baseline=baseline)
+
+
+def _check_numbers(seed: int, epochs: int | None, holdout: float) -> None:
+    if not 0 <= seed < 2**32:
+        raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+    if epochs is not None and epochs < 1:
+        raise UsageError(f"The epochs must be 1 or more, not {epochs}.")
+    if not 0 <= holdout < 1:
+        raise UsageError(f"The holdout is a share, from 0 up to but not 1, so not {holdout}.")
+
+
+def _choose_training(
+    framed: FramedStudy, holdout: float, seed: int, *, needs_brands: bool
+) -> np.ndarray:
+    """Mark the drawings to train on: not blank, and not a held-out participant's."""
+    drawn, root = ~framed.blank, framed.study.root
+    if drawn.sum() < 2:
+        raise StudyError(f"{root}: training needs at least two drawings that are not blank.")
+    if needs_brands and len(np.unique(framed.brands[drawn])) < 2:
+        raise StudyError(
+            f"{root}: this model learns by telling brands apart, and only one brand has drawings. "
+            "Add another, or train the vae."
+        )
+    trained = drawn.copy()
+    trained[drawn] = ~hold_out(framed.groups[drawn], framed.brands[drawn], holdout, seed)
+    if holdout and (trained == drawn).all():
+        _log.warning("There are too few participants to hold any out.")
+    return trained

@@ -1,0 +1,97 @@
+"""The table of models and their recipes. It needs only the standard library."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from logo_embed.errors import UsageError
+
+RECIPES = ("tuned", "paper")
+PRECISIONS = ("auto", "float32", "mixed_bfloat16", "mixed_float16")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """How to train. The defaults are the paper's, or ours where it gives none."""
+
+    crop: bool = False  # Frame each picture by its ink, and ignore colour where nobody drew in it.
+    augment: float = 0  # The strength of the random warps.
+    sampling: Literal["shuffled", "balanced", "mined"] = "shuffled"
+    references: int = 0  # How many of a balanced batch's pictures are true logos.
+    erased: int = 0  # How many have patches rubbed out.
+    batch: int = 128
+    optimiser: Literal["adam", "muon"] = "adam"
+    rate: float = 0.001
+    # An epoch shows as many pictures as there are training drawings. Unless the caller gives the
+    # epochs, the steps are kept within these bounds, so that small studies finish learning and
+    # large ones finish soon.
+    epochs: int = 50
+    steps: tuple[int, int] = (200, 3000)
+    margin: float = 0.2
+    scale: float | None = None  # For a softmax on cosines.
+    smoothing: float = 0
+    beta: float = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSpec:
+    """Names, not Keras objects, so that the table can be read without TensorFlow."""
+
+    network: Literal["base", "trilinear", "pixels"]
+    objective: Literal["softmax", "triplet", "contrastive", "vae"] | None
+    paper: Recipe
+    tuned: Recipe
+
+
+_TUNED = Recipe(
+    crop=True,
+    augment=0.8,
+    sampling="balanced",
+    references=8,
+    erased=20,
+    optimiser="muon",
+    rate=0.003,
+    epochs=33,
+    steps=(200, 1500),
+)
+_TUNED_SOFTMAX = replace(_TUNED, epochs=80, augment=1.4, scale=8, smoothing=0.1)
+_MINED = Recipe(sampling="mined", epochs=120)
+
+# docs/benchmark.md has what each should score, and how long it should take.
+MODELS = {
+    "convnet": ModelSpec(network="base", objective="softmax", paper=Recipe(), tuned=_TUNED_SOFTMAX),
+    "visnet": ModelSpec(
+        network="trilinear", objective="softmax", paper=Recipe(), tuned=_TUNED_SOFTMAX
+    ),
+    "deeprank": ModelSpec(
+        network="trilinear", objective="triplet", paper=_MINED, tuned=replace(_TUNED, margin=0.1)
+    ),
+    "ranknet": ModelSpec(
+        network="base",
+        objective="contrastive",
+        paper=replace(_MINED, margin=0.5),
+        tuned=replace(_TUNED, margin=0.5, epochs=50),
+    ),
+    "vae": ModelSpec(
+        network="base",
+        objective="vae",
+        paper=Recipe(),
+        tuned=replace(
+            _TUNED, sampling="shuffled", references=0, erased=0, augment=0.5, epochs=60, beta=0.5
+        ),
+    ),
+    "pixels": ModelSpec(network="pixels", objective=None, paper=Recipe(), tuned=Recipe()),
+}
+
+
+def look_up(model: str, recipe: str) -> tuple[ModelSpec, Recipe]:
+    """A model's row and one of its recipes, by their names."""
+    require_choice("model", model, MODELS)
+    require_choice("recipe", recipe, RECIPES)
+    return MODELS[model], getattr(MODELS[model], recipe)
+
+
+def require_choice(kind: str, name: str, choices: Iterable[str]) -> None:
+    """Raise UsageError unless `name` is one of the choices."""
+    if name not in choices:
+        raise UsageError(f'There is no {kind} "{name}". Choose from {", ".join(choices)}.')

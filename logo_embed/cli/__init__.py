@@ -1,0 +1,47 @@
+"""The `logo-embed` command. Each subcommand parses, calls the API and prints.
+
+They import the API late: `--help` loads every one of them, and should answer at once.
+"""
+
+import logging
+from typing import Any
+
+import click
+
+from logo_embed.cli import embed, evaluate, example, train
+from logo_embed.errors import LogoEmbedError, UsageError
+
+
+class _Commands(click.Group):
+    """Turns the API's errors into one line and an exit status, once for all commands."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from error
+        except LogoEmbedError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from error
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[train.train, evaluate.evaluate, embed.embed, example.example],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="logo-embed")
+def main() -> None:
+    """Grade drawings made from memory, and see how far to trust the grades."""
+    log = logging.getLogger("logo_embed")
+    log.handlers, log.propagate = [_Notes()], False
+    log.setLevel(logging.INFO)

@@ -1,0 +1,13 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+PATH = click.Path(path_type=Path, readable=False)
+
+run = click.option("--run", required=True, type=PATH, help="A run, or one of its versions.")
+data = click.option("--data", type=PATH, help="A study. Without it, the simulated one.")
+ratings = click.option("--ratings", type=PATH, help="A table to use in place of ratings.csv.")
+seed = click.option("--seed", default=0, help="The same seed gives the same result.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")

@@ -1,0 +1,1 @@
+"""Signatures, the SavedModel and the LiteRT copy."""

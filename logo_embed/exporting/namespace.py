@@ -1,0 +1,31 @@
+"""NumPy's names for the TensorFlow operations that framing and grading use.
+
+TensorFlow's own NumPy layer would do, but it changes type promotion for the whole process.
+"""
+
+from types import SimpleNamespace
+
+import tensorflow as tf
+
+TENSORS = SimpleNamespace(
+    abs=tf.abs,
+    arange=tf.range,
+    astype=tf.cast,
+    clip=tf.clip_by_value,
+    concatenate=tf.concat,
+    cumsum=tf.cumsum,
+    linalg=tf.linalg,
+    max=tf.reduce_max,
+    maximum=tf.maximum,
+    mean=tf.reduce_mean,
+    min=tf.reduce_min,
+    minimum=tf.minimum,
+    reshape=tf.reshape,
+    shape=tf.shape,
+    sort=tf.sort,
+    stack=tf.stack,
+    sum=tf.reduce_sum,
+    take=tf.gather,
+    transpose=tf.transpose,
+    where=tf.where,
+)

@@ -1,0 +1,38 @@
+"""Copies of a trained network that run anywhere: in float32, and of stock layers."""
+
+import keras
+import tensorflow as tf
+
+from logo_embed.console import muted
+from logo_embed.networks.normalisation import FusedBatchNormalization
+
+
+def make_portable(network: keras.Model) -> keras.Model:
+    """The same network and weights, which plain Keras can load without this package."""
+
+    def clone(layer: keras.Operation) -> keras.Operation:
+        if isinstance(layer, keras.Model):
+            return make_portable(layer)
+        config, kind = layer.get_config(), type(layer)
+        if isinstance(layer, keras.Layer):
+            config["dtype"] = "float32"
+        if kind is FusedBatchNormalization:
+            kind = keras.layers.BatchNormalization
+        return kind.from_config(config)
+
+    copy = keras.models.clone_model(network, clone_function=clone)
+    copy.set_weights(network.get_weights())
+    return copy
+
+
+def trace(network: keras.Model) -> tf.types.experimental.ConcreteFunction:
+    """The network as one graph, which the signatures and the LiteRT copy all share."""
+    function = tf.function(lambda pictures: network(pictures, training=False), autograph=False)
+    return function.get_concrete_function(tf.TensorSpec(network.input_shape, name="pictures"))
+
+
+def convert_to_litert(traced: tf.types.experimental.ConcreteFunction) -> bytes:
+    """A traced network in LiteRT's format."""
+    with muted():
+        # Given no trackable object, the converter freezes the graph without saving it first.
+        return tf.lite.TFLiteConverter.from_concrete_functions([traced]).convert()

@@ -1,0 +1,59 @@
+"""The SavedModel that TF Serving loads, with its two signatures."""
+
+from pathlib import Path
+
+import keras
+import tensorflow as tf
+
+from logo_embed.exporting.decoding import decode, shrink
+from logo_embed.exporting.namespace import TENSORS
+from logo_embed.runs.version import Version
+from logo_embed.study.framing import frame, is_blank
+
+Outputs = dict[str, tf.Tensor]
+
+
+def write_saved_model(
+    folder: Path,
+    version: Version,
+    network: keras.Model,
+    traced: tf.types.experimental.ConcreteFunction,
+) -> None:
+    """Write `serving_default`, for encoded pictures, and `pixels`, for decoded ones."""
+    square = tf.TensorSpec((version.framing.side, version.framing.side, 3), tf.uint8)
+
+    @tf.function(input_signature=[tf.TensorSpec((None, None, 4), tf.uint8)], autograph=False)
+    def frame_one(rgba: tf.Tensor) -> tf.Tensor:
+        return tf.ensure_shape(frame(shrink(rgba)[None], version.framing, TENSORS)[0], square.shape)
+
+    @tf.function(input_signature=[tf.TensorSpec(network.input_shape, tf.uint8)], autograph=False)
+    def answer(framed: tf.Tensor) -> Outputs:
+        embedding, blank = traced(tf.cast(framed, tf.float32)), is_blank(framed, TENSORS)
+        likeness = version.grader.grade(embedding, blank, TENSORS)
+        brands = tf.constant(version.brands)
+        return {
+            "embedding": embedding,
+            "brand": tf.where(blank, "", tf.gather(brands, tf.argmax(likeness, axis=1))),
+            "likeness": likeness,
+            # Repeated for each picture: TF Serving's row format needs every output batch first.
+            "brands": tf.tile(brands[None], (tf.shape(framed)[0], 1)),
+        }
+
+    def from_bytes(image_bytes: tf.Tensor) -> Outputs:
+        framed = tf.map_fn(lambda b: frame_one(decode(b)), image_bytes, fn_output_signature=square)
+        return answer(framed)
+
+    def from_pixels(pixels: tf.Tensor) -> Outputs:
+        opaque = tf.pad(pixels, ((0, 0), (0, 0), (0, 0), (0, 1)), constant_values=255)
+        return answer(tf.map_fn(frame_one, opaque, fn_output_signature=square))
+
+    # Not tf.saved_model.save on the network: TensorFlow's C++ loader cannot read what that writes.
+    archive = keras.export.ExportArchive()
+    archive.track(network)
+    archive.add_endpoint(
+        "serving_default", from_bytes, [tf.TensorSpec((None,), tf.string, "image_bytes")]
+    )
+    archive.add_endpoint(
+        "pixels", from_pixels, [tf.TensorSpec((None, None, None, 3), tf.uint8, "pixels")]
+    )
+    archive.write_out(str(folder), verbose=False)

@@ -1,0 +1,1 @@
+"""From similarities and ratings to grades and brand rankings."""

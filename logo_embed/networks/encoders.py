@@ -1,0 +1,66 @@
+"""The networks that turn a framed picture, with values from 0 to 255, into an embedding."""
+
+import keras
+from keras import layers
+
+from logo_embed.networks.blocks import apply_conv, apply_identity_block, apply_projection_block
+
+
+def build_base(*, side: int = 50, size: int = 32, normalise: bool = True) -> keras.Model:
+    """Six residual blocks, from side×side×3 pictures to `size` values, of length 1 by default."""
+    pictures, ink = _take_pictures(side)
+    return keras.Model(pictures, _apply_head(_apply_deep(ink), size, normalise), name="base")
+
+
+def build_trilinear(*, side: int = 50, size: int = 32) -> keras.Model:
+    """The base network beside two shallow ones, which see the picture at a half and a quarter."""
+    pictures, ink = _take_pictures(side)
+    paths = [
+        _apply_deep(ink),
+        _apply_shallow(ink, shrink=2, stride=4, pool=2, name="half"),
+        _apply_shallow(ink, shrink=4, stride=2, pool=3, name="quarter"),
+    ]
+    paths = [layers.UnitNormalization(dtype="float32")(path) for path in paths]
+    joined = layers.Concatenate(dtype="float32", name="paths")(paths)
+    return keras.Model(pictures, _apply_head(joined, size, normalise=True), name="trilinear")
+
+
+def build_pixels(*, side: int = 50) -> keras.Model:
+    """The baseline, which learns nothing: a picture's own values, scaled to length 1."""
+    pictures = keras.Input((side, side, 3), name="pictures")
+    flat = layers.Flatten(dtype="float32")(pictures)
+    return keras.Model(pictures, layers.UnitNormalization(dtype="float32")(flat), name="pixels")
+
+
+def _take_pictures(side: int) -> tuple[keras.KerasTensor, keras.KerasTensor]:
+    pictures = keras.Input((side, side, 3), name="pictures")
+    # Inverted, so that a convolution's zero padding reads as more paper.
+    return pictures, layers.Rescaling(-1 / 255, offset=1, name="ink")(pictures)
+
+
+def _apply_deep(x: keras.KerasTensor) -> keras.KerasTensor:
+    x = layers.ReLU(name="stem_relu")(apply_conv(x, 16, 5, stride=2, name="stem"))
+    x = apply_projection_block(x, 16, name="block1")
+    x = apply_projection_block(x, 32, name="block2")
+    x = apply_identity_block(x, name="block3")
+    x = apply_identity_block(x, name="block4")
+    x = apply_projection_block(x, 64, name="block5")
+    x = apply_identity_block(x, name="block6")
+    # Average to a 2×2 grid, not to a point: where a part lies is graded too.
+    x = layers.AveragePooling2D(x.shape[1] // 2, name="deep_pool")(x)
+    return layers.Flatten(name="deep")(x)
+
+
+def _apply_shallow(
+    x: keras.KerasTensor, *, shrink: int, stride: int, pool: int, name: str
+) -> keras.KerasTensor:
+    x = layers.AveragePooling2D(shrink, name=f"{name}_shrink")(x)
+    x = layers.Conv2D(16, 8, stride, "same", activation="relu", name=f"{name}_conv")(x)
+    x = layers.MaxPooling2D(pool, padding="same", name=f"{name}_pool")(x)
+    return layers.Flatten(name=name)(x)
+
+
+def _apply_head(x: keras.KerasTensor, size: int, normalise: bool) -> keras.KerasTensor:
+    # In float32 whatever the rest uses: norms and distances overflow in 16 bits.
+    x = layers.Dense(size, dtype="float32", name="projection")(x)
+    return layers.UnitNormalization(dtype="float32", name="embedding")(x) if normalise else x

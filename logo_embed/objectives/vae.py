@@ -1,0 +1,58 @@
+"""The variational autoencoder's objective."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from logo_embed.objectives.objective import Batch, Logs, Measured, Objective
+
+
+class VariationalAutoencoder(Objective):
+    """Learns to redraw pictures, with values from 0 to 255, through a few noisy numbers.
+
+    `network` gives the latent means and then as many log-variances. `decoder` turns a latent
+    vector into the logits of a picture. `beta` weighs the divergence from the prior. Calling the
+    model gives the means, normalised.
+
+    Fit it on pictures alone. Brands, if given, are ignored.
+    """
+
+    def __init__(
+        self,
+        network: keras.Model,
+        decoder: keras.Model,
+        *,
+        beta: float = 1,
+        seed: int = 0,
+        **options: Any,
+    ) -> None:
+        super().__init__(network, **options)
+        self.decoder, self.beta, self.seed = decoder, beta, seed
+
+    def encode(self, pictures: tf.Tensor, training: bool = False) -> list[tf.Tensor]:
+        """The latent means and log-variances."""
+        latent = tf.cast(self.network(pictures, training=training), tf.float32)
+        return tf.split(latent, 2, axis=1)
+
+    def call(self, pictures: tf.Tensor, training: bool = False) -> tf.Tensor:
+        return tf.math.l2_normalize(self.encode(pictures, training)[0], axis=1)
+
+    def reconstruct(self, pictures: tf.Tensor) -> tf.Tensor:
+        """Redraw pictures from their latent means."""
+        return 255 * tf.sigmoid(tf.cast(self.decoder(self.encode(pictures)[0]), tf.float32))
+
+    def measure(self, batch: Batch | tf.Tensor, *, training: bool) -> Measured:
+        pictures, _, _ = keras.utils.unpack_x_y_sample_weight(batch)
+        mean, log_variance = self.encode(pictures, training)
+        step = tf.cast(self.optimizer.iterations, tf.int64)
+        noise = tf.random.stateless_normal(tf.shape(mean), tf.stack([self.seed, step]))
+        logits = self.decoder(mean + tf.exp(log_variance / 2) * noise, training=training)
+        logits = tf.cast(logits, tf.float32)
+        # Both terms are sums. With a mean over pixels the prior wins, and the input is ignored.
+        error = tf.reduce_sum(tf.nn.softplus(logits) - logits * tf.cast(pictures, tf.float32) / 255)
+        divergence = tf.reduce_sum(tf.square(mean) + tf.exp(log_variance) - log_variance - 1) / 2
+        return (error + self.beta * divergence) / tf.cast(tf.shape(mean)[0], tf.float32), mean
+
+    def train_step(self, batch: Batch | tf.Tensor) -> Logs:
+        return self.descend(batch)

@@ -1,0 +1,1 @@
+"""Versions on disk, and embedding through LiteRT."""

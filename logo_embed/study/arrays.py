@@ -1,0 +1,77 @@
+"""A study as the arrays that training and measuring take."""
+
+import logging
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logo_embed.errors import StudyError
+from logo_embed.study.framed import read_framed
+from logo_embed.study.framing import Framing, drop_colour, is_blank
+from logo_embed.study.records import Study
+from logo_embed.study.splits import group_drawings
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FramedStudy:
+    """One row for each of `study.drawings`, and of `study.references`.
+
+    Brands are places in `study.brands`. Someone who drew nothing has a white picture.
+    """
+
+    study: Study
+    framing: Framing
+    pictures: np.ndarray
+    hashes: np.ndarray
+    blank: np.ndarray
+    brands: np.ndarray
+    ratings: np.ndarray  # NaN where unrated.
+    groups: np.ndarray  # Drawings of one group, as a rule one participant's, are never parted.
+    references: np.ndarray
+    reference_brands: np.ndarray
+
+
+def frame_study(study: Study, framing: Framing) -> FramedStudy:
+    """Read every picture. Raises StudyError on one that is unreadable, or an empty reference."""
+    references, _ = read_framed([study.root / r.file for r in study.references], framing)
+    for row in np.flatnonzero(is_blank(references)):
+        raise StudyError(
+            f"{study.root / study.references[row].file}: the reference is blank. "
+            "Put a picture of the logo in its place."
+        )
+    paths = [study.root / d.file if d.file else None for d in study.drawings]
+    pictures, hashes = read_framed(paths, framing)
+    blank = is_blank(pictures)
+    place = {brand: i for i, brand in enumerate(study.brands)}
+    return FramedStudy(
+        study=study,
+        framing=framing,
+        pictures=pictures,
+        hashes=hashes,
+        blank=blank,
+        brands=np.array([place[d.brand] for d in study.drawings]),
+        ratings=np.array([d.rating for d in study.drawings], float),
+        groups=group_drawings([d.participant for d in study.drawings], hashes, blank),
+        references=references,
+        reference_brands=np.array([place[r.brand] for r in study.references], int),
+    )
+
+
+def without_unused_colour(framed: FramedStudy) -> FramedStudy:
+    """The study in grey if nobody drew in colour: a black pen cannot get a colour wrong."""
+    if any(map(_has_colour, framed.pictures)):
+        return framed
+    _log.info("No drawing has colour, so colour is ignored.")
+    for pictures in (framed.pictures, framed.references):
+        for start in range(0, len(pictures), 256):
+            pictures[start : start + 256] = drop_colour(pictures[start : start + 256])
+    return replace(framed, framing=replace(framed.framing, colour=False))
+
+
+def _has_colour(picture: np.ndarray) -> bool:
+    """Whether there is more than the faint fringes that scanners and JPEG give black ink."""
+    red, green, blue = np.moveaxis(picture, 2, 0)
+    chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
+    return bool(np.count_nonzero(chroma > 70) > chroma.size / 500)

@@ -1,0 +1,61 @@
+"""Read and frame many pictures at once."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from logo_embed.console import progress_bar
+from logo_embed.study.framing import Framing, frame
+from logo_embed.study.pictures import read_picture
+
+_CHUNK = 32
+_PIXELS_AT_ONCE = 2**19  # Enough to spread NumPy's overhead, and few enough to stay in the cache.
+
+
+def read_framed(paths: Sequence[Path | None], framing: Framing) -> tuple[np.ndarray, np.ndarray]:
+    """The framed pictures, N×side×side×3 bytes, and a hash of the pixels that each came from.
+
+    None stands for an empty canvas. Only the small squares stay in memory.
+    """
+    pictures = np.full((len(paths), framing.side, framing.side, 3), 255, "uint8")
+    hashes = np.zeros(len(paths), "S32")
+
+    def read_chunk(start: int) -> int:
+        chunk = paths[start : start + _CHUNK]
+        by_shape: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
+        for row, path in enumerate(chunk, start):
+            if path:
+                picture = _narrow(read_picture(path))
+                digest = hashlib.sha256(repr(picture.shape).encode() + picture.tobytes())
+                hashes[row] = digest.hexdigest()[:32]
+                by_shape[picture.shape][row] = picture
+        for (height, width, _), alike in by_shape.items():
+            rows, count = list(alike), max(1, _PIXELS_AT_ONCE // (height * width))
+            for part in (rows[i : i + count] for i in range(0, len(rows), count)):
+                pictures[part] = frame(np.stack([alike[row] for row in part]), framing)
+        return len(chunk)
+
+    # One thread a chunk. The matrix library's own threads would only compete with them.
+    with (
+        threadpool_limits(1, "blas"),
+        ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool,
+        progress_bar("Reading", len(paths), delay=3) as bar,
+    ):
+        for count in pool.map(read_chunk, range(0, len(paths), _CHUNK)):
+            bar.update(count)
+    return pictures, hashes
+
+
+def _narrow(picture: np.ndarray) -> np.ndarray:
+    """Drop channels that say nothing, so that a picture hashes alike however it was saved."""
+    if picture.shape[2] == 4 and picture[..., 3].min() == 255:
+        picture = picture[..., :3]
+    if picture.shape[2] == 3 and all((picture[..., 0] == picture[..., i]).all() for i in (1, 2)):
+        picture = picture[..., :1]
+    return picture

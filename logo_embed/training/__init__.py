@@ -1,0 +1,1 @@
+"""Batches, augmentation, the optimiser, precision and the loop."""

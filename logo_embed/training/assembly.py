@@ -1,0 +1,61 @@
+"""From a row of the catalogue to a compiled Keras model, and back to its embedding network."""
+
+import keras
+import tensorflow as tf
+
+from logo_embed import networks, objectives
+from logo_embed.catalogue import ModelSpec, Recipe
+from logo_embed.objectives.objective import Objective
+from logo_embed.training.muon import Muon
+
+EMBEDDING_SIZE = 32
+_WARM_UP = 0.08
+
+
+class WarmUpThenDecay(keras.optimizers.schedules.LearningRateSchedule):
+    """Rises in a straight line to `peak`, then falls in one to zero at the last step."""
+
+    def __init__(self, peak: float, steps: int) -> None:
+        self.peak, self.steps = peak, steps
+
+    def __call__(self, step: tf.Tensor) -> tf.Tensor:
+        done = (tf.cast(step, tf.float32) + 0.5) / self.steps
+        return self.peak * tf.minimum(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+
+
+def assemble(spec: ModelSpec, recipe: Recipe, *, brands: int, steps: int, seed: int) -> Objective:
+    """Build and compile a model, with weights that depend on the seed alone."""
+    keras.utils.set_random_seed(seed)
+    model = _build_objective(spec, recipe, brands, seed)
+    optimiser = Muon if recipe.optimiser == "muon" else keras.optimizers.Adam
+    model.compile(optimiser(WarmUpThenDecay(recipe.rate, steps)))
+    model.optimizer.build(model.trainable_weights)
+    return model
+
+
+def _build_objective(spec: ModelSpec, recipe: Recipe, brands: int, seed: int) -> Objective:
+    if spec.objective == "vae":
+        encoder = networks.build_base(size=2 * EMBEDDING_SIZE, normalise=False)
+        decoder = networks.build_decoder(size=EMBEDDING_SIZE)
+        return objectives.VariationalAutoencoder(encoder, decoder, beta=recipe.beta, seed=seed)
+    build = networks.build_trilinear if spec.network == "trilinear" else networks.build_base
+    network = build(size=EMBEDDING_SIZE)
+    if spec.objective == "softmax":
+        return objectives.SoftmaxModel(
+            network, brands, scale=recipe.scale, smoothing=recipe.smoothing
+        )
+    kind = objectives.TripletModel if spec.objective == "triplet" else objectives.ContrastiveModel
+    return kind(network, margin=recipe.margin, mined=recipe.sampling == "mined")
+
+
+def finished_networks(model: Objective) -> dict[str, keras.Model]:
+    """What is worth keeping, by name: "model" gives embeddings, and a VAE has its two halves."""
+    if not isinstance(model, objectives.VariationalAutoencoder):
+        return {"model": model.network}
+    mean = model.network.output[:, :EMBEDDING_SIZE]
+    embedding = keras.layers.UnitNormalization(dtype="float32", name="embedding")(mean)
+    return {
+        "model": keras.Model(model.network.input, embedding),
+        "encoder": model.network,
+        "decoder": model.decoder,
+    }

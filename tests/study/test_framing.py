@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
+
+from logo_embed.study.framing import Framing, drop_colour, frame, is_blank
+from logo_embed.study.simulated import LOGOS, draw_by_hand, render
+
+FISH = np.asarray(render(LOGOS["avrulo"].parts).convert("RGB"))
+SKETCH = np.asarray(
+    draw_by_hand(LOGOS["avrulo"].parts, np.random.default_rng(0), fill="outline").convert("RGB")
+)
+LINES = np.broadcast_to(255 * (SKETCH.min(axis=2, keepdims=True) > 200), SKETCH.shape)
+
+
+def framed(picture, **settings):
+    return frame(np.asarray(picture).clip(0, 255).astype("uint8")[None], Framing(**settings))[0]
+
+
+def similarity(first, second):
+    first, second = (255.0 - framed(picture).ravel() for picture in (first, second))
+    return first @ second / np.linalg.norm(first) / np.linalg.norm(second)
+
+
+def on_paper(picture, tone, *, shadow=0.0, grain=3):
+    rows, columns = np.mgrid[: picture.shape[0], : picture.shape[1]] / len(picture)
+    light = 1 - shadow * (0.6 * rows + 0.4 * columns**2)
+    noise = np.random.default_rng(0).normal(0, grain, picture.shape)
+    return picture / 255 * np.array(tone) * light[..., None] + noise
+
+
+@given(st.tuples(*[st.integers(0, 400)] * 4), st.floats(0.7, 2.5))
+def test_place_and_size_on_the_canvas_do_not_matter(margins, zoom):
+    side = round(len(SKETCH) * zoom)
+    resized = Image.fromarray(SKETCH).resize((side, side), Image.Resampling.LANCZOS)
+    moved = np.pad(resized, (margins[:2], margins[2:], (0, 0)), constant_values=255)
+
+    assert similarity(moved, SKETCH) > 0.98
+
+
+@pytest.mark.parametrize("picture", [FISH, SKETCH], ids=["filled", "lines"])
+@pytest.mark.parametrize(
+    "paper",
+    [
+        {"tone": (236, 231, 218)},
+        {"tone": (200, 175, 140), "grain": 5},
+        {"tone": (240, 240, 240), "shadow": 0.35},
+        {"tone": (211, 211, 211), "grain": 0},
+    ],
+    ids=["cream", "lamplight", "shadow", "grey-canvas"],
+)
+def test_paper_is_removed(picture, paper):
+    assert similarity(on_paper(picture, **paper), picture) > 0.98
+    assert is_blank(framed(on_paper(np.full_like(picture, 255), **paper))[None])[0]
+
+
+def test_faint_pencil_comes_out_as_dark_as_pen():
+    pencil = on_paper(190 + LINES * (65 / 255), (250, 250, 250), grain=2)
+
+    assert similarity(pencil, LINES) > 0.98
+    assert framed(pencil).min() == 0
+
+
+@pytest.mark.parametrize("ink", [0, 255], ids=["black", "white"])
+def test_ink_on_transparency_is_kept(ink):
+    clear = np.dstack([np.full_like(LINES, ink), 255 - LINES[..., 0]])
+
+    assert similarity(clear, LINES) > 0.999
+
+
+@pytest.mark.parametrize("fill", [(200, 20, 30), (255, 220, 0), (173, 216, 230), (0, 0, 0)])
+def test_a_logo_that_fills_its_frame_keeps_its_colour(fill):
+    logo = Image.new("RGB", (200, 200), fill)
+    ImageDraw.Draw(logo).ellipse((60, 60, 140, 140), fill="white")
+    ink = 255 - np.array(fill)
+
+    result = framed(logo)
+
+    assert result[25, 25].tolist() == [255, 255, 255]
+    assert 255 - result[8, 8] == pytest.approx(255 * ink / ink.max(), abs=20)
+
+
+def test_a_speck_of_dust_neither_moves_the_frame_nor_makes_a_drawing():
+    dusty, empty = np.pad(FISH, ((0, 300), (0, 300), (0, 0)), constant_values=255), FISH * 0 + 255
+    dusty[-9:-7, -9:-7] = empty[9:11, 9:11] = 0
+
+    assert similarity(dusty, FISH) > 0.999
+    assert is_blank(framed(empty)[None])[0]
+
+
+def test_colour_and_direction_survive():
+    np.testing.assert_allclose(framed(FISH[:, ::-1]), framed(FISH)[:, ::-1], atol=1)
+    np.testing.assert_allclose(framed(FISH[..., ::-1]), framed(FISH)[..., ::-1], atol=1)
+    assert similarity(FISH[:, ::-1], FISH) < 0.9
+
+
+def test_yellow_stays_visible_in_grey():
+    assert drop_colour(np.array([[[[255, 255, 0]]]], "uint8")).max() < 128
+
+
+def test_without_cropping_a_picture_is_only_resized():
+    expected = Image.fromarray(FISH).resize((50, 50), Image.Resampling.BOX)
+
+    assert np.abs(framed(FISH, crop=False).astype(int) - expected).mean() < 2
+
+
+@given(st.integers(1, 40), st.integers(1, 40), st.sampled_from([1, 3, 4]), st.integers(0, 99))
+def test_any_batch_frames_as_its_pictures_do_alone(height, width, channels, seed):
+    batch = np.random.default_rng(seed).integers(0, 256, (3, height, width, channels), "uint8")
+
+    with np.errstate(divide="raise", invalid="raise"):
+        together = frame(batch, Framing())
+
+    np.testing.assert_allclose(together, [framed(picture) for picture in batch], atol=1)

@@ -1,0 +1,119 @@
+import csv
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from logo_embed import api
+from logo_embed.runs.folders import add_version
+
+
+def test_evaluate_repeats_the_figures_of_training(visnet, study):
+    assert api.evaluate(visnet.path, data=study) == visnet.evaluation
+
+
+def test_training_drawings_are_known_under_any_name(visnet, own_study):
+    (own_study / "ratings.csv").unlink()
+    for file in list(own_study.glob("drawings/*/*")):
+        Image.open(file).convert("RGBA").save(file.with_name(f"{file.stem[::-1]}.tiff"))
+        file.unlink()
+
+    assert api.evaluate(visnet.path, data=own_study).training.drawings == 80
+
+
+def test_a_new_drawing_by_a_known_participant_is_not_unseen(visnet, own_study):
+    for file in own_study.glob("drawings/bozuk/*"):
+        Image.open(file).convert("RGB").rotate(3, fillcolor="white").save(file)
+
+    evaluation = api.evaluate(visnet.path, data=own_study)
+
+    assert (evaluation.training.drawings, evaluation.held_out.drawings) == (64, 20)
+
+
+def test_figures_agree_with_the_peers_judge(shared, tmp_path):
+    def script(name, *words):
+        return subprocess.check_output([sys.executable, shared / "peers" / name, *words])
+
+    real = shared / "studies/objects32"
+    script("training_part.py", real, tmp_path / "part")
+    trained = api.train("convnet", data=tmp_path / "part", out=tmp_path, holdout=0, epochs=3)
+    api.embed(trained.path, real, out=tmp_path / "ours.npz")
+
+    ours = api.evaluate(trained.path, data=real)
+
+    for part, judged in json.loads(script("judge.py", real, tmp_path / "ours.npz")).items():
+        assert getattr(ours, part).coarse == pytest.approx(judged["coarse"], abs=1e-6)
+        assert getattr(ours, part).fine == pytest.approx(judged["fine"], abs=1e-6)
+
+
+def test_a_version_names_no_file_or_participant(visnet, study):
+    for file in filter(lambda path: path.is_file(), visnet.path.rglob("*")):
+        assert b"simulated-p0" not in file.read_bytes()
+        assert str(study).encode() not in file.read_bytes()
+
+
+def test_an_interrupted_save_leaves_no_version(tmp_path):
+    def write(draft):
+        (draft / "saved_model.pb").touch()
+        assert not any(path.name.isdigit() for path in tmp_path.iterdir())
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        add_version(tmp_path, write)
+
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("file", ["run.json", "model.tflite", "embeddings.npz"])
+def test_a_damaged_version_gets_a_message(file, cli, visnet, study, tmp_path):
+    path = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra" / file
+    path.write_bytes(path.read_bytes()[:300])
+
+    assert "damaged" in cli("evaluate", "--run", tmp_path, "--data", study, status=1).stderr
+
+
+def test_a_newer_format_gets_a_message(cli, visnet, study, tmp_path):
+    path = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra/run.json"
+    path.write_text('{"format": 99}')
+
+    assert "Upgrade" in cli("evaluate", "--run", tmp_path, "--data", study, status=1).stderr
+
+
+def test_embed_writes_the_same_values_as_npz_and_csv(cli, visnet, study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(study / "references/bozuk.png", "=1+1.png")
+
+    for out in ("out.npz", "out.csv", "out.csv"):
+        cli("embed", "--run", visnet.path, "=1+1.png", study / "references", "--out", out)
+
+    saved = np.load("out.npz")
+    _, *rows = csv.reader((tmp_path / "out.csv").read_text().splitlines())
+    assert [row[0] for row in rows] == ["'=1+1.png", *saved["files"][1:]]
+    assert (np.array([row[1:] for row in rows], "float32") == saved["embeddings"]).all()
+    assert saved["embeddings"][0] == pytest.approx(saved["embeddings"][2], abs=1e-6)
+
+
+def test_no_output_overwrites_a_study(cli, visnet, own_study):
+    table = (own_study / "ratings.csv").read_bytes()
+
+    cli("embed", "--run", visnet.path, own_study, "--out", own_study / "ratings.csv", status=2)
+    cli("example", own_study, status=1)
+
+    assert (own_study / "ratings.csv").read_bytes() == table
+
+
+def test_embedding_and_evaluating_never_import_tensorflow(visnet, study):
+    program = f"""
+import sys
+from logo_embed import api
+api.embed({str(visnet.path)!r}, {str(study)!r})
+api.evaluate({str(visnet.path)!r}, data={str(study)!r})
+print(sorted({{"tensorflow", "keras"}} & set(sys.modules)))
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+
+    assert (result.stdout, result.stderr) == ("[]\n", "")
