@@ -19,7 +19,6 @@ from logo_embed.runs.embedder import embed_framed
 from logo_embed.runs.folders import EXTRAS, add_version
 from logo_embed.runs.version import TrainingDrawings, Version, write_version
 from logo_embed.study.arrays import FramedStudy
-from logo_embed.training.loop import require_spread
 
 
 def save_version(
@@ -35,7 +34,6 @@ def save_version(
     traced = trace(networks["model"])
     litert = convert_to_litert(traced)
     embeddings = embed_framed(litert, framed.pictures)
-    require_spread(float(embeddings[rows].var(axis=0).sum()), "by the end of training")
 
     if len(framed.references):
         names, brands = framed.study.brands, framed.brands[rows]

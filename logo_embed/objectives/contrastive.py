@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import tensorflow as tf
 
 from logo_embed.objectives.losses import contrastive_loss, given_contrastive_loss
 from logo_embed.objectives.objective import Batch, Logs, Measured, Objective
@@ -27,8 +28,7 @@ class ContrastiveModel(Objective):
         super().__init__(network, **options)
         self.margin, self.push, self.mined = margin, push, mined
 
-    def measure(self, batch: Batch, *, training: bool) -> Measured:
-        pictures, brands = batch
+    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
         embeddings = self.network(pictures, training=training)
         if self.mined:
             return given_contrastive_loss(embeddings, margin=self.margin), embeddings

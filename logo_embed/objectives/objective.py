@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-Batch = tuple[tf.Tensor, tf.Tensor]  # Pictures, and the number of each one's brand.
+Batch = tf.Tensor | tuple[tf.Tensor, ...]  # Pictures, and the number of each one's brand.
 Measured = tuple[tf.Tensor, tf.Tensor]  # A loss, and the embeddings that it came from.
 Logs = dict[str, tf.Tensor]
 
@@ -27,14 +27,14 @@ class Objective(keras.Model):
     def call(self, pictures: tf.Tensor, training: bool = False) -> tf.Tensor:
         return self.network(pictures, training=training)
 
-    def measure(self, batch: Batch, *, training: bool) -> Measured:
+    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
         """The objective's loss on one batch."""
         raise NotImplementedError
 
     def descend(self, batch: Batch) -> Logs:
         """Take one step of the optimiser."""
         with tf.GradientTape() as tape:
-            loss, embeddings = self.measure(batch, training=True)
+            loss, embeddings = self.measure(*_unpack(batch), training=True)
             loss += sum(self.losses)
             # In float16, small gradients vanish unless the loss is scaled up first.
             scaled = self.optimizer.scale_loss(loss)
@@ -43,7 +43,7 @@ class Objective(keras.Model):
         return self._log(loss, embeddings)
 
     def test_step(self, batch: Batch) -> Logs:
-        loss, embeddings = self.measure(batch, training=False)
+        loss, embeddings = self.measure(*_unpack(batch), training=False)
         return self._log(loss + sum(self.losses), embeddings)
 
     @property
@@ -55,3 +55,10 @@ class Objective(keras.Model):
         variances = tf.math.reduce_variance(tf.cast(embeddings, tf.float32), axis=0)
         self.mean_spread.update_state(tf.reduce_sum(variances))
         return {metric.name: metric.result() for metric in self.metrics}
+
+
+def _unpack(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
+    pictures, brands, weights = keras.utils.unpack_x_y_sample_weight(batch)
+    if weights is not None:
+        raise ValueError("These objectives take no sample or class weights. Balance the batches.")
+    return pictures, brands

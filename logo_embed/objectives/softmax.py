@@ -29,8 +29,7 @@ class SoftmaxModel(Objective):
         self.classifier = keras.layers.Dense(brands, use_bias=scale is None, dtype="float32")
         self.classifier.build(network.output_shape)
 
-    def measure(self, batch: Batch, *, training: bool) -> Measured:
-        pictures, brands = batch
+    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
         embeddings = self.network(pictures, training=training)
         logits = self.classifier(embeddings)
         if self.scale is not None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import tensorflow as tf
 
 from logo_embed.objectives.losses import given_triplet_loss, semi_hard_triplet_loss
 from logo_embed.objectives.objective import Batch, Logs, Measured, Objective
@@ -21,8 +22,7 @@ class TripletModel(Objective):
         super().__init__(network, **options)
         self.margin, self.mined = margin, mined
 
-    def measure(self, batch: Batch, *, training: bool) -> Measured:
-        pictures, brands = batch
+    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
         embeddings = self.network(pictures, training=training)
         if self.mined:
             return given_triplet_loss(embeddings, margin=self.margin), embeddings

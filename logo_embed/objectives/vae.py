@@ -42,8 +42,7 @@ class VariationalAutoencoder(Objective):
         """Redraw pictures from their latent means."""
         return 255 * tf.sigmoid(tf.cast(self.decoder(self.encode(pictures)[0]), tf.float32))
 
-    def measure(self, batch: Batch | tf.Tensor, *, training: bool) -> Measured:
-        pictures, _, _ = keras.utils.unpack_x_y_sample_weight(batch)
+    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
         mean, log_variance = self.encode(pictures, training)
         step = tf.cast(self.optimizer.iterations, tf.int64)
         noise = tf.random.stateless_normal(tf.shape(mean), tf.stack([self.seed, step]))
@@ -54,5 +53,5 @@ class VariationalAutoencoder(Objective):
         divergence = tf.reduce_sum(tf.square(mean) + tf.exp(log_variance) - log_variance - 1) / 2
         return (error + self.beta * divergence) / tf.cast(tf.shape(mean)[0], tf.float32), mean
 
-    def train_step(self, batch: Batch | tf.Tensor) -> Logs:
+    def train_step(self, batch: Batch) -> Logs:
         return self.descend(batch)

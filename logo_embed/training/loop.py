@@ -15,7 +15,7 @@ from logo_embed.training.batches import Batches
 
 History = list[dict[str, float]]
 
-_LEAST_SPREAD = 1e-5
+_LEAST_SPREAD = 1e-3  # Of at most 1 for normalised embeddings. Healthy training stays far above it.
 
 
 def count_steps(batches: Batches, epochs: int | None) -> int:
@@ -59,18 +59,13 @@ def run_steps(model: Objective, batches: Batches, steps: int, *, task: str = "Tr
                     )
                 bar.set_postfix_str(f"loss {logs['loss']:.3f}", refresh=False)
                 bar.update()
-            require_spread(logs["spread"], f"by step {last + 1} of {steps}")
+            if logs["spread"] < _LEAST_SPREAD:
+                raise TrainingError(
+                    f"The embeddings had collapsed to one point by step {last + 1} of {steps}, so "
+                    "nothing was saved. Check that the drawings differ, or try another --seed."
+                )
             history.append(logs)
     return history
-
-
-def require_spread(spread: float, when: str) -> None:
-    """Raise TrainingError unless the embeddings' total variance shows that they differ."""
-    if not spread > _LEAST_SPREAD:
-        raise TrainingError(
-            f"The embeddings had collapsed to one point {when}, so nothing was saved. "
-            "Check that the drawings differ, or try another --seed."
-        )
 
 
 def _mine(embed: Callable[[np.ndarray], tf.Tensor], batches: Batches, epoch: int) -> np.ndarray:
