@@ -14,7 +14,7 @@ from statistics import fmean, median
 
 import click
 
-from logo_embed.report.text import format_table
+from logo_embed.report.formatting import format_table
 
 PRODUCT = Path(sys.executable).with_name("logo-embed")
 MODELS = ("deeprank", "convnet", "visnet", "ranknet", "vae", "deeprank:paper")

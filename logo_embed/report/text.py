@@ -1,10 +1,10 @@
 """Results as plain text, for a terminal."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from logo_embed.api import Evaluation, Figures
+from logo_embed.report.formatting import format_number, format_table
 
 SIMULATED = "These figures come from simulated drawings, and say nothing about real ones."
 
@@ -20,22 +20,6 @@ def format_evaluations(evaluation: Evaluation, *baselines: Evaluation) -> str:
 
 def format_json(evaluation: Evaluation) -> str:
     return json.dumps(asdict(evaluation), indent=2)
-
-
-def format_table(rows: Sequence[Sequence[str]], *, text_columns: int) -> str:
-    """Align the first columns to the left, and the numbers after them to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if place < text_columns else cell.rjust(width)
-            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in rows
-    )
-
-
-def format_number(value: float | None, digits: int = 3) -> str:
-    return "-" if value is None else f"{value:.{digits}f}"
 
 
 def _format_figures(figures: Figures) -> tuple[str, str, str, str]:

@@ -1,0 +1,32 @@
+"""All that is concluded from a study's grades."""
+
+from dataclasses import dataclass
+
+from logo_embed.grading.agreement import Validation, validate
+from logo_embed.grading.comparison import Comparison, check_column, compare_groups
+from logo_embed.grading.grades import Grades
+from logo_embed.grading.ranking import BrandScore, rank_brands
+
+__all__ = ["Scores", "check_column", "summarise"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    grades: Grades
+    brands: tuple[BrandScore, ...]  # Those that anyone was asked for, best first if ranked.
+    validation: Validation
+    comparison: Comparison | None
+
+
+def summarise(grades: Grades, *, by: str | None = None, seed: int = 0) -> Scores:
+    """Rank the brands, check the grades against the ratings, and compare the groups of `by`.
+
+    Raises UsageError if `by` is not a column that makes groups. The seed matters only in a study
+    so large that participants are resampled in blocks.
+    """
+    return Scores(
+        grades=grades,
+        comparison=None if by is None else compare_groups(grades, by, seed),
+        brands=rank_brands(grades, seed),
+        validation=validate(grades, seed),
+    )

@@ -1,0 +1,47 @@
+"""Numbers and tables as text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from logo_embed.metrics.jackknife import Estimate
+
+
+def format_table(rows: Sequence[Sequence[str]], *, text_columns: int) -> str:
+    """Align the first columns to the left, and the numbers after them to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if place < text_columns else cell.rjust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        for row in rows
+    )
+
+
+def format_number(value: float | None, digits: int = 3) -> str:
+    return "-" if value is None else f"{value:z.{digits}f}"
+
+
+def format_interval(estimate: Estimate, digits: int = 2) -> str:
+    """Its two ends, with more digits if they would otherwise look the same."""
+    if estimate.low is None or estimate.high is None:
+        return "no interval"
+    while round(estimate.low, digits) == round(estimate.high, digits):
+        digits += 1
+    return f"{format_number(estimate.low, digits)} to {format_number(estimate.high, digits)}"
+
+
+def format_estimate(estimate: Estimate | None, digits: int = 2) -> str:
+    if estimate is None:
+        return "-"
+    return f"{format_number(estimate.value, digits)} ({format_interval(estimate, digits)})"
+
+
+def format_count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def choose_digits(values: np.ndarray) -> int:
+    """Enough decimals to show a hundredth of the values' range, or finer."""
+    return int(np.clip(np.ceil(1.7 - np.log10(np.ptp(values) or 1)), 0, 6))

@@ -1,0 +1,128 @@
+"""A study's scores as tidy CSV, for R or a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from logo_embed.files import as_spreadsheet_text
+from logo_embed.grading.comparison import Comparison, extra_columns
+from logo_embed.grading.ranking import Turnout
+from logo_embed.grading.scores import Scores
+from logo_embed.metrics.jackknife import Estimate
+
+GROUPS_HEADER = "column,group,likeness,low,high,"
+
+_OWN_COLUMNS = re.compile(
+    "file|brand|likeness|participant|rating|ink|blank|nearest_brand|nearest_version|fold"
+    "|trained_on|simulated"
+)
+_R_KEYWORDS = re.compile("if|else|repeat|while|function|for|in|next|break")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+
+
+def format_likeness(scores: Scores) -> str:
+    """One row for each drawing, and for each time that nothing was drawn."""
+    grades, study = scores.grades, scores.grades.framed.study
+    extras = _name_extras(extra_columns(study))
+    # A place of -1, for none, finds the last entry.
+    brands, versions = [*study.brands, None], [*(r.file for r in study.references), None]
+    rows = (
+        {
+            "file": drawing.file,
+            "brand": drawing.brand,
+            "likeness": grades.likeness[row],
+            "participant": drawing.participant,
+            "rating": drawing.rating,
+            **{name: drawing.extras.get(column) for name, column in extras.items()},
+            "ink": grades.ink[row],
+            "blank": grades.framed.blank[row],
+            "nearest_brand": brands[grades.nearest_brand[row]],
+            "nearest_version": versions[grades.nearest_version[row]],
+            "fold": grades.folds[row],
+            **({} if grades.trained_on is None else {"trained_on": grades.trained_on[row]}),
+        }
+        for row, drawing in enumerate(study.drawings)
+    )
+    return _format_csv(rows, grades.simulated)
+
+
+def format_brands(scores: Scores) -> str:
+    rows = (
+        {
+            "brand": score.brand,
+            **_spread(score.memorability, "memorability", "low", "high"),
+            "rank": score.rank,
+            **_count(score.turnout),
+            **_spread(score.lead, "lead", "lead_low", "lead_high"),
+            "apart_from_next": score.lead.differs_from_zero if score.lead else None,
+            "clearly_above": score.clearly_above,
+        }
+        for score in scores.brands
+    )
+    return _format_csv(rows, scores.grades.simulated)
+
+
+def format_groups(comparison: Comparison, simulated: bool) -> str:
+    """One row for each group, with its difference from the first."""
+    baseline = comparison.groups[0].group
+    gaps = {c.group: c.difference for c in comparison.contrasts if c.baseline == baseline}
+    rows = (
+        {
+            "column": comparison.column,
+            "group": score.group,
+            **_spread(score.likeness, "likeness", "low", "high"),
+            **_count(score.turnout),
+            "baseline": baseline,
+            **_spread(gaps.get(score.group), "difference", "difference_low", "difference_high"),
+        }
+        for score in comparison.groups
+    )
+    return _format_csv(rows, simulated)
+
+
+def _spread(estimate: Estimate | None, *names: str) -> dict[str, float | None]:
+    return dict(zip(names, estimate or (None, None, None), strict=True))
+
+
+def _count(turnout: Turnout) -> dict[str, int]:
+    return {name: getattr(turnout, name) for name in ("asked", "drew", "blank", "participants")}
+
+
+def _name_extras(columns: list[str]) -> dict[str, str]:
+    """From a name that R takes unquoted, and that no other column has, to the user's column."""
+    names: dict[str, str] = {}
+    for column in columns:
+        stem = re.sub(r"\W+", "_", column).strip("_") or "column"
+        if not stem[0].isalpha() or _OWN_COLUMNS.fullmatch(stem) or _R_KEYWORDS.fullmatch(stem):
+            stem = f"extra_{stem}"
+        name, copy = stem, 1
+        while name in names or (name != column and name in columns):
+            name = f"{stem}_{(copy := copy + 1)}"
+        names[name] = column
+    return names
+
+
+def _format_csv(rows: Iterable[Mapping[str, object]], simulated: bool) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for place, row in enumerate(rows):
+        cells = {**row, "simulated": True} if simulated else row
+        if place == 0:
+            writer.writerow(cells)
+        writer.writerow(map(_format_cell, cells.values()))
+    return text.getvalue()
+
+
+def _format_cell(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool() | np.bool_():
+            return "TRUE" if value else "FALSE"
+        case str() if not _NUMBER.fullmatch(value):
+            return as_spreadsheet_text(value)
+        case _:
+            return str(value)
