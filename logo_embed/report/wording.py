@@ -17,8 +17,8 @@ LEVELS = {
 }
 NO_RANKING = (
     "The brands are not ranked. A grader that has learnt nothing can order the drawings of one "
-    "brand, but its grades for different logos are not on one scale. A ranking needs "
-    "--learn-from brands or ratings, and enough participants to learn from."
+    "brand, but its grades for different logos are not on one scale. A ranking needs a grader "
+    "that learns from brands or ratings, and enough participants to learn from."
 )
 
 
