@@ -19,6 +19,7 @@ class Recipe:
     sampling: Literal["shuffled", "balanced", "mined"] = "shuffled"
     references: int = 0  # How many of a balanced batch's pictures are true logos.
     erased: int = 0  # How many have patches rubbed out.
+    dropout: float = 0  # Of the tri-linear network's deep path.
     batch: int = 128
     optimiser: Literal["adam", "muon"] = "adam"
     rate: float = 0.001
@@ -50,27 +51,32 @@ _TUNED = Recipe(
     references=8,
     erased=20,
     optimiser="muon",
-    rate=0.003,
-    epochs=33,
-    steps=(200, 1500),
+    rate=0.004,
+    steps=(200, 1200),
 )
-_TUNED_SOFTMAX = replace(_TUNED, epochs=80, augment=1.4, scale=8, smoothing=0.1)
-_MINED = Recipe(sampling="mined", epochs=120)
+_TUNED_SOFTMAX = replace(_TUNED, epochs=70, rate=0.005, augment=1.3, scale=7, smoothing=0.05)
+_MINED = Recipe(sampling="mined", epochs=100)
 
 # docs/benchmark.md has what each should score, and how long it should take.
 MODELS = {
     "convnet": ModelSpec(network="base", objective="softmax", paper=Recipe(), tuned=_TUNED_SOFTMAX),
     "visnet": ModelSpec(
-        network="trilinear", objective="softmax", paper=Recipe(), tuned=_TUNED_SOFTMAX
+        network="trilinear",
+        objective="softmax",
+        paper=Recipe(),
+        tuned=replace(_TUNED_SOFTMAX, dropout=0.4, erased=40, references=12),
     ),
     "deeprank": ModelSpec(
-        network="trilinear", objective="triplet", paper=_MINED, tuned=replace(_TUNED, margin=0.1)
+        network="trilinear",
+        objective="triplet",
+        paper=_MINED,
+        tuned=replace(_TUNED, margin=0.15, epochs=33),
     ),
     "ranknet": ModelSpec(
         network="base",
         objective="contrastive",
         paper=replace(_MINED, margin=0.5),
-        tuned=replace(_TUNED, margin=0.5, epochs=50),
+        tuned=replace(_TUNED, margin=0.5),
     ),
     "vae": ModelSpec(
         network="base",

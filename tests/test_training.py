@@ -179,14 +179,15 @@ def test_a_balanced_batch_shows_small_brands_and_references(batches):
     assert (centres[whole] >= 10).sum() == batches.recipe.references
 
 
-def test_a_drawing_with_much_of_its_ink_erased_has_no_brand(batches):
+def test_the_more_ink_is_erased_the_likelier_a_drawing_has_no_brand(batches):
     unwarped = replace(batches, recipe=replace(batches.recipe, augment=1e-6))
 
-    pictures, brands = unwarped.draw(0, batches.shuffle(0))
+    drawn = [unwarped.draw(step, batches.shuffle(0)) for step in range(30)]
 
+    pictures, brands = map(np.concatenate, zip(*drawn, strict=True))
     left = 1 - pictures.mean(axis=(1, 2, 3)) / 255
-    assert left[brands == -1].max() < 0.7
-    assert left[brands != -1].min() > 0.69
+    assert np.mean(brands[left < 0.5] == -1) > 0.5 > np.mean(brands[left > 0.5] == -1)
+    assert np.mean(brands[left > 0.99] == -1) < 0.01
 
 
 def test_augmentation_moves_ink_but_never_flips_or_recolours_it():

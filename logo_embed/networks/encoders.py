@@ -12,15 +12,21 @@ def build_base(*, side: int = 50, size: int = 32, normalise: bool = True) -> ker
     return keras.Model(pictures, _apply_head(_apply_deep(ink), size, normalise), name="base")
 
 
-def build_trilinear(*, side: int = 50, size: int = 32) -> keras.Model:
-    """The base network beside two shallow ones, which see the picture at a half and a quarter."""
+def build_trilinear(*, side: int = 50, size: int = 32, dropout: float = 0) -> keras.Model:
+    """The base network beside two shallow ones, which see the picture at a half and a quarter.
+
+    In training, a share `dropout` of the pictures do without the deep path. That makes the shallow
+    ones learn to stand alone, and their steadier view of shape brings grades closer to people's.
+    """
     pictures, ink = _take_pictures(side)
     paths = [
         _apply_deep(ink),
-        _apply_shallow(ink, shrink=2, stride=4, pool=2, name="half"),
-        _apply_shallow(ink, shrink=4, stride=2, pool=3, name="quarter"),
+        _apply_shallow(ink, shrink=2, stride=2, pool=3, name="half"),
+        _apply_shallow(ink, shrink=4, stride=2, pool=2, name="quarter"),
     ]
     paths = [layers.UnitNormalization(dtype="float32")(path) for path in paths]
+    if dropout:
+        paths[0] = layers.Dropout(dropout, noise_shape=(None, 1), dtype="float32")(paths[0])
     joined = layers.Concatenate(dtype="float32", name="paths")(paths)
     return keras.Model(pictures, _apply_head(joined, size, normalise=True), name="trilinear")
 
@@ -55,7 +61,7 @@ def _apply_shallow(
     x: keras.KerasTensor, *, shrink: int, stride: int, pool: int, name: str
 ) -> keras.KerasTensor:
     x = layers.AveragePooling2D(shrink, name=f"{name}_shrink")(x)
-    x = layers.Conv2D(16, 8, stride, "same", activation="relu", name=f"{name}_conv")(x)
+    x = layers.ReLU(name=f"{name}_relu")(apply_conv(x, 32, 8, stride=stride, name=name))
     x = layers.MaxPooling2D(pool, padding="same", name=f"{name}_pool")(x)
     return layers.Flatten(name=name)(x)
 

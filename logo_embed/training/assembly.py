@@ -38,8 +38,10 @@ def _build_objective(spec: ModelSpec, recipe: Recipe, brands: int, seed: int) ->
         encoder = networks.build_base(size=2 * EMBEDDING_SIZE, normalise=False)
         decoder = networks.build_decoder(size=EMBEDDING_SIZE)
         return objectives.VariationalAutoencoder(encoder, decoder, beta=recipe.beta, seed=seed)
-    build = networks.build_trilinear if spec.network == "trilinear" else networks.build_base
-    network = build(size=EMBEDDING_SIZE)
+    if spec.network == "trilinear":
+        network = networks.build_trilinear(size=EMBEDDING_SIZE, dropout=recipe.dropout)
+    else:
+        network = networks.build_base(size=EMBEDDING_SIZE)
     if spec.objective == "softmax":
         return objectives.SoftmaxModel(
             network, brands, scale=recipe.scale, smoothing=recipe.smoothing

@@ -9,10 +9,7 @@ from logo_embed.catalogue import Recipe
 from logo_embed.objectives.distances import NO_BRAND
 from logo_embed.training.augmentation import augment, erase
 
-_PER_BRAND = 4  # The fewest pictures of a brand in a balanced batch that has it at all.
-# With less than this share of its ink left, a drawing is taught as belonging to no brand. Networks
-# otherwise name a brand from one telling part, and grade that part as highly as the whole.
-_FRAGMENT = 0.7
+_PER_BRAND = 6  # The fewest pictures of a brand in a balanced batch that has it at all.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +53,9 @@ class Batches:
         pictures = augment(pictures if self.colour else pictures[..., :1], rng, self.recipe.augment)
         if count := self.recipe.erased:
             pictures[-count:], left = erase(pictures[-count:], rng)
-            brands[-count:][left < _FRAGMENT] = NO_BRAND
+            # The more ink is gone, the likelier it is taught as no brand's. Networks otherwise
+            # name a brand from one telling part, and grade that part as highly as the whole.
+            brands[-count:][left < rng.uniform(0.55, 0.85, count)] = NO_BRAND
         return pictures if self.colour else np.stack([pictures[..., 0]] * 3, axis=3), brands
 
     def _draw_balanced(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

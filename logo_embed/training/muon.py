@@ -4,7 +4,7 @@ import keras
 import tensorflow as tf
 
 _MOMENTUM = 0.9
-_BOOST = 6  # An orthogonal update has small entries, so it takes this multiple of the rate.
+_BOOST = 4  # An orthogonal update has small entries, so it takes this multiple of the rate.
 
 
 @tf.function(autograph=False)  # Traced once for each shape, however many kernels share it.
@@ -24,7 +24,7 @@ def _orthogonalise(update: tf.Tensor) -> tf.Tensor:
 
 
 class Muon(keras.Optimizer):
-    """Orthogonalised momentum for 3×3 kernels, and Adam elsewhere.
+    """Orthogonalised momentum for kernels larger than 1×1, and Adam elsewhere.
 
     Keras has a Muon too, which spells out every update and so is slow to trace.
     """
@@ -36,7 +36,7 @@ class Muon(keras.Optimizer):
     def update_step(self, gradient: tf.Tensor, variable: tf.Variable, rate: tf.Tensor) -> None:
         index = self._get_variable_index(variable)
         mean = self.means[index].value
-        if variable.shape.rank == 4 and variable.shape[0] == 3:
+        if variable.shape.rank == 4 and variable.shape[0] > 1:
             ahead = gradient + _MOMENTUM * mean.assign(_MOMENTUM * mean + gradient)
             variable.assign_sub(_BOOST * rate * _orthogonalise(ahead), read_value=False)
             return
