@@ -64,7 +64,7 @@ MODELS = {
         network="trilinear",
         objective="softmax",
         paper=Recipe(),
-        tuned=replace(_TUNED_SOFTMAX, dropout=0.4, erased=40, references=12),
+        tuned=replace(_TUNED_SOFTMAX, dropout=0.5, erased=24, epochs=90, scale=8, smoothing=0.1),
     ),
     "deeprank": ModelSpec(
         network="trilinear",
