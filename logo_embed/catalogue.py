@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from logo_embed.errors import UsageError
 
+Level = Literal["nothing", "brands", "ratings"]  # What a model learns from.
+
+LEVELS = get_args(Level)
 RECIPES = ("tuned", "paper")
 PRECISIONS = ("auto", "float32", "mixed_bfloat16", "mixed_float16")
 
@@ -14,6 +17,7 @@ PRECISIONS = ("auto", "float32", "mixed_bfloat16", "mixed_float16")
 class Recipe:
     """How to train. The defaults are the paper's, or ours where it gives none."""
 
+    side: int = 50
     crop: bool = False  # Frame each picture by its ink, and ignore colour where nobody drew in it.
     augment: float = 0  # The strength of the random warps.
     sampling: Literal["shuffled", "balanced", "mined"] = "shuffled"
@@ -38,10 +42,15 @@ class Recipe:
 class ModelSpec:
     """Names, not Keras objects, so that the table can be read without TensorFlow."""
 
-    network: Literal["base", "trilinear", "pixels"]
+    network: Literal["base", "trilinear", "pixels", "pretrained"]
     objective: Literal["softmax", "triplet", "contrastive", "vae"] | None
     paper: Recipe
     tuned: Recipe
+
+    @property
+    def needs_brands(self) -> bool:
+        """Whether its network learns by telling brands apart."""
+        return self.objective not in (None, "vae")
 
 
 _TUNED = Recipe(
@@ -55,6 +64,7 @@ _TUNED = Recipe(
     steps=(200, 1200),
 )
 _TUNED_SOFTMAX = replace(_TUNED, epochs=70, rate=0.005, augment=1.3, scale=7, smoothing=0.05)
+_PRETRAINED = Recipe(side=112, crop=True)
 _MINED = Recipe(sampling="mined", epochs=100)
 
 # docs/benchmark.md has what each should score, and how long it should take.
@@ -87,6 +97,9 @@ MODELS = {
         ),
     ),
     "pixels": ModelSpec(network="pixels", objective=None, paper=Recipe(), tuned=Recipe()),
+    "likeness": ModelSpec(
+        network="pretrained", objective=None, paper=_PRETRAINED, tuned=_PRETRAINED
+    ),
 }
 
 
@@ -101,3 +114,9 @@ def require_choice(kind: str, name: str, choices: Iterable[str]) -> None:
     """Raise UsageError unless `name` is one of the choices."""
     if name not in choices:
         raise UsageError(f'There is no {kind} "{name}". Choose from {", ".join(choices)}.')
+
+
+def check_seed(seed: int) -> None:
+    """Raise UsageError unless every library takes this seed."""
+    if not 0 <= seed < 2**32:
+        raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")

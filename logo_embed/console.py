@@ -2,18 +2,21 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
 
-def progress_bar(task: str, total: int, *, delay: float = 0) -> Any:
-    """A bar with the time left. It shows after `delay` seconds, and seldom redraws in a log."""
+def progress_bar(task: str, work: int | Collection[Any], *, delay: float = 0) -> Any:
+    """A bar with the time left, to update so many times or to loop over.
+
+    It shows after `delay` seconds, and seldom redraws in a log.
+    """
     return tqdm(
+        range(work) if isinstance(work, int) else work,
         desc=task,
-        total=total,
         delay=delay,
         mininterval=0.2 if sys.stderr.isatty() else 5,
         bar_format="{desc} {percentage:3.0f}% |{bar:24}| {remaining} left{postfix}",

@@ -1,9 +1,21 @@
 """Write a result whole or not at all."""
 
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from logo_embed.errors import LogoEmbedError
+
+
+def require_writable(folder: Path) -> None:
+    """Find out before the work, not after it, whether results can go in this folder."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir():
+        raise LogoEmbedError(f"{existing}: this is a file. Give a folder to write to.")
+    if not os.access(existing, os.W_OK):
+        raise LogoEmbedError(f"{existing}: the folder cannot be written to. Give another.")
 
 
 @contextmanager

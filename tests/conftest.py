@@ -35,6 +35,12 @@ def visnet(study, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def likeness(study, tmp_path_factory):
+    """The likeness model trained on `study` with every default."""
+    return api.train("likeness", data=study, out=tmp_path_factory.mktemp("likeness"))
+
+
+@pytest.fixture(scope="session")
 def shared():
     """The real study and the peers' judge, which are kept beside the checkout."""
     folder = Path(__file__).parents[2] / "shared"

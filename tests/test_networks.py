@@ -5,7 +5,7 @@ import pytest
 from logo_embed import networks
 from logo_embed.exporting.portable import make_portable
 from logo_embed.networks.normalisation import FusedBatchNormalization
-from logo_embed.training.precision import building_in
+from logo_embed.networks.precision import building_in
 
 PICTURES = np.random.default_rng(0).uniform(0, 255, (4, 50, 50, 3)).astype("float32")
 

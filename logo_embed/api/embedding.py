@@ -39,10 +39,10 @@ def embed(
         raise UsageError("There is nothing to embed. Give pictures, or folders of them.")
     files = list(dict.fromkeys(file for path in given for file in _list_pictures(Path(path))))
     chunks = (files[i : i + _FILES_AT_ONCE] for i in range(0, len(files), _FILES_AT_ONCE))
-    embeddings = [version.embed(read_framed(chunk, version.framing)[0]) for chunk in chunks]
+    features = (version.features(read_framed(chunk, version.framing)[0]) for chunk in chunks)
     embedded = Embedded(
         files=[file.as_posix() for file in files],
-        embeddings=np.concatenate(embeddings),
+        embeddings=np.concatenate([version.grader.embed(each) for each in features]),
         simulated=version.simulated,
     )
     if out is not None:

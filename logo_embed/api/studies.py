@@ -43,3 +43,12 @@ def open_study(
     with tempfile.TemporaryDirectory(prefix="logo-embed-") as folder:
         study = example(folder)
         yield read_study(study.root, ratings=table) if table else study
+
+
+def require_references(study: Study) -> None:
+    """Raise StudyError unless the study has the true logos."""
+    if not study.references:
+        raise StudyError(
+            f"{study.root}: grading needs the true logos. Put each at references/<brand>.png, "
+            "with the drawings in drawings/<brand>."
+        )

@@ -1,17 +1,19 @@
 """`train`: fit a model on a study, measure it, and add it to a run."""
 
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from logo_embed.api.evaluating import Evaluation, evaluate_pixels
-from logo_embed.api.studies import PathLike, open_study
-from logo_embed.catalogue import PRECISIONS, look_up, require_choice
+from logo_embed.api.studies import PathLike, open_study, require_references
+from logo_embed.catalogue import LEVELS, PRECISIONS, Level, check_seed, look_up, require_choice
 from logo_embed.console import start_tensorflow
 from logo_embed.errors import StudyError, UsageError
+from logo_embed.grading.baseline import evaluate_pixels
+from logo_embed.grading.evaluation import Evaluation
 from logo_embed.runs.folders import prepare_run
+from logo_embed.runs.pretrained import find_weights
 from logo_embed.study.arrays import FramedStudy, frame_study, without_unused_colour
 from logo_embed.study.framing import Framing
 from logo_embed.study.splits import hold_out
@@ -39,43 +41,51 @@ def train(
     epochs: int | None = None,
     holdout: float = 0.2,
     precision: str = "auto",
+    learn_from: Level | None = None,
+    weights: PathLike | None = None,
 ) -> Trained:
     """Train on a study, or on the built-in one, and add a version to `out` or runs/<model>.
 
     `holdout` is the share of participants kept out of training, to measure the model on.
+    `learn_from` and `weights` are for the likeness model, as in `score`.
     """
     spec, method = look_up(model, recipe)
     require_choice("precision", precision, PRECISIONS)
     _check_numbers(seed, epochs, holdout)
+    pretrained = spec.network == "pretrained"
+    if learn_from is not None:
+        require_choice("level", learn_from, LEVELS)
+    if (learn_from or weights) and not pretrained:
+        raise UsageError("--learn-from and --weights are only for the likeness model.")
     run = Path("runs", model) if out is None else Path(out)
     prepare_run(run)
     with open_study(data, ratings) as study:
-        framed = frame_study(study, Framing(crop=method.crop))
+        if pretrained:
+            require_references(study)
+        framed = frame_study(study, Framing(side=method.side, crop=method.crop))
+        trained = _choose_training(framed, holdout, seed, needs_brands=spec.needs_brands)
         if method.crop:
             framed = without_unused_colour(framed)
-        trained = _choose_training(framed, holdout, seed, needs_brands=spec.objective != "vae")
         baseline = evaluate_pixels(framed, trained)
 
     start_tensorflow()
+    from logo_embed.api.learning import learn_likeness, learn_network
     from logo_embed.api.saving import save_version
-    from logo_embed.training.fitting import fit_network
-    from logo_embed.training.precision import choose_precision
 
-    precision = choose_precision(precision)
-    rows = np.flatnonzero(trained)
-    kind = "simulated drawings" if study.simulated else "drawings"
-    _log.info(f"Training {model} on {len(rows):,} of {len(trained):,} {kind}, in {precision}.")
-    fitted = fit_network(spec, method, framed, rows, seed=seed, precision=precision, epochs=epochs)
-    settings = {"recipe": recipe, **asdict(method), "holdout": holdout, "precision": precision}
-    settings |= {"epochs": len(fitted.history), "steps": fitted.steps}
-    record = {"seed": seed, "settings": settings, "history": fitted.history}
-    path, evaluation = save_version(run, model, fitted.networks, framed, rows, record)
+    if pretrained:
+        found = find_weights(weights)
+        learnt = learn_likeness(framed, trained, seed=seed, asked=learn_from, weights=found)
+    else:
+        learnt = learn_network(
+            model, recipe, framed, trained, seed=seed, epochs=epochs, precision=precision
+        )
+    learnt = replace(learnt, record={"seed": seed, "holdout": holdout, **learnt.record})
+    path, evaluation = save_version(run, model, learnt, framed, trained)
     return Trained(path=path, evaluation=evaluation, baseline=baseline)
 
 
 def _check_numbers(seed: int, epochs: int | None, holdout: float) -> None:
-    if not 0 <= seed < 2**32:
-        raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+    check_seed(seed)
     if epochs is not None and epochs < 1:
         raise UsageError(f"The epochs must be 1 or more, not {epochs}.")
     if not 0 <= holdout < 1:
@@ -92,7 +102,7 @@ def _choose_training(
     if needs_brands and len(np.unique(framed.brands[drawn])) < 2:
         raise StudyError(
             f"{root}: this model learns by telling brands apart, and only one brand has drawings. "
-            "Add another, or train the vae."
+            "Add another, or train likeness or the vae."
         )
     trained = drawn.copy()
     trained[drawn] = ~hold_out(framed.groups[drawn], framed.brands[drawn], holdout, seed)

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from logo_embed.cli import embed, evaluate, example, train
+from logo_embed.cli import embed, evaluate, example, score, train
 from logo_embed.errors import LogoEmbedError, UsageError
 
 
@@ -36,7 +36,7 @@ class _Notes(logging.Handler):
 
 @click.group(
     cls=_Commands,
-    commands=[train.train, evaluate.evaluate, embed.embed, example.example],
+    commands=[score.score, train.train, evaluate.evaluate, embed.embed, example.example],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="logo-embed")

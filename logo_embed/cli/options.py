@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from logo_embed.catalogue import LEVELS
+
 PATH = click.Path(path_type=Path, readable=False)
 
 run = click.option("--run", required=True, type=PATH, help="A run, or one of its versions.")
@@ -11,3 +13,11 @@ data = click.option("--data", type=PATH, help="A study. Without it, the simulate
 ratings = click.option("--ratings", type=PATH, help="A table to use in place of ratings.csv.")
 seed = click.option("--seed", default=0, help="The same seed gives the same result.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+learn_from = click.option(
+    "--learn-from",
+    type=click.Choice(LEVELS),
+    help="The most that the likeness model may learn from.  [default: all that the study allows]",
+)
+weights = click.option(
+    "--weights", type=PATH, help="A folder of pretrained weights, in place of the download."
+)

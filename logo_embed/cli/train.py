@@ -16,6 +16,8 @@ from logo_embed.cli import options
 @click.option("--epochs", type=int, help="Passes over the drawings.  [default: the recipe's]")
 @click.option("--holdout", default=0.2, help="The share of participants to measure on, unseen.")
 @click.option("--precision", default="auto", type=click.Choice(PRECISIONS), help="The arithmetic.")
+@options.learn_from
+@options.weights
 def train(model: str, **settings: Any) -> None:
     """Train a model, measure it, and save it as a run's next version."""
     from logo_embed import api

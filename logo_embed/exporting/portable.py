@@ -1,5 +1,7 @@
 """Copies of a trained network that run anywhere: in float32, and of stock layers."""
 
+from dataclasses import dataclass
+
 import keras
 import tensorflow as tf
 
@@ -25,14 +27,20 @@ def make_portable(network: keras.Model) -> keras.Model:
     return copy
 
 
-def trace(network: keras.Model) -> tf.types.experimental.ConcreteFunction:
-    """The network as one graph, which the signatures and the LiteRT copy all share."""
+@dataclass(frozen=True)
+class Exported:
+    """A network, the one graph of it that the signatures share, and that graph for LiteRT."""
+
+    network: keras.Model
+    traced: tf.types.experimental.ConcreteFunction
+    litert: bytes
+
+
+def export(network: keras.Model) -> Exported:
+    """Trace and convert a portable network."""
     function = tf.function(lambda pictures: network(pictures, training=False), autograph=False)
-    return function.get_concrete_function(tf.TensorSpec(network.input_shape, name="pictures"))
-
-
-def convert_to_litert(traced: tf.types.experimental.ConcreteFunction) -> bytes:
-    """A traced network in LiteRT's format."""
+    traced = function.get_concrete_function(tf.TensorSpec(network.input_shape, name="pictures"))
     with muted():
         # Given no trackable object, the converter freezes the graph without saving it first.
-        return tf.lite.TFLiteConverter.from_concrete_functions([traced]).convert()
+        litert = tf.lite.TFLiteConverter.from_concrete_functions([traced]).convert()
+    return Exported(network, traced, litert)

@@ -7,19 +7,16 @@ import tensorflow as tf
 
 from logo_embed.exporting.decoding import decode, shrink
 from logo_embed.exporting.namespace import TENSORS
+from logo_embed.exporting.portable import Exported
 from logo_embed.runs.version import Version
 from logo_embed.study.framing import frame, is_blank
 
 Outputs = dict[str, tf.Tensor]
 
 
-def write_saved_model(
-    folder: Path,
-    version: Version,
-    network: keras.Model,
-    traced: tf.types.experimental.ConcreteFunction,
-) -> None:
+def write_saved_model(folder: Path, version: Version, exported: Exported) -> None:
     """Write `serving_default`, for encoded pictures, and `pixels`, for decoded ones."""
+    network, grader = exported.network, version.grader
     square = tf.TensorSpec((version.framing.side, version.framing.side, 3), tf.uint8)
 
     @tf.function(input_signature=[tf.TensorSpec((None, None, 4), tf.uint8)], autograph=False)
@@ -28,13 +25,13 @@ def write_saved_model(
 
     @tf.function(input_signature=[tf.TensorSpec(network.input_shape, tf.uint8)], autograph=False)
     def answer(framed: tf.Tensor) -> Outputs:
-        embedding, blank = traced(tf.cast(framed, tf.float32)), is_blank(framed, TENSORS)
-        likeness = version.grader.grade(embedding, blank, TENSORS)
+        features, blank = exported.traced(tf.cast(framed, tf.float32)), is_blank(framed, TENSORS)
+        nearest = tf.argmax(grader.resemble(features, TENSORS), axis=1)
         brands = tf.constant(version.brands)
         return {
-            "embedding": embedding,
-            "brand": tf.where(blank, "", tf.gather(brands, tf.argmax(likeness, axis=1))),
-            "likeness": likeness,
+            "embedding": grader.embed(features, TENSORS),
+            "brand": tf.where(blank, "", tf.gather(brands, nearest)),
+            "likeness": grader.grade(features, blank, TENSORS),
             # Repeated for each picture: TF Serving's row format needs every output batch first.
             "brands": tf.tile(brands[None], (tf.shape(framed)[0], 1)),
         }

@@ -1,4 +1,4 @@
-"""From embeddings to a grade for every brand, in NumPy or inside a served signature."""
+"""From a network's output to embeddings and grades, in NumPy or inside a served signature."""
 
 from dataclasses import dataclass
 
@@ -6,21 +6,65 @@ import numpy as np
 
 from logo_embed.study.paper import Array, Namespace
 
+_BEND = 12  # How sharply a grade levels off at the ends of its scale.
+
 
 @dataclass(frozen=True, kw_only=True)
 class Grader:
     """Grades by the cosine to each brand's nearest reference. A blank gets -1, the lowest.
 
-    `references` is R×D embeddings, and `brands` numbers each one's brand, from 0 with no gap.
+    Its methods take N×D features, which is what a network gives. `references` is those of the R
+    true logos, and `brands` numbers each one's brand, from 0 with no gap.
     """
 
     references: np.ndarray
     brands: np.ndarray
 
-    def grade(self, embeddings: Array, blank: Array, xp: Namespace = np) -> Array:
-        """The likeness of N embeddings to every brand, as N×brands."""
+    def embed(self, features: Array, xp: Namespace = np) -> Array:
+        return features
+
+    def resemble(self, features: Array, xp: Namespace = np) -> Array:
+        """N×brands values, of which each row's highest is the brand that it looks most like."""
+        return self._best_version(features @ self.references.T, xp)
+
+    def grade(self, features: Array, blank: Array, xp: Namespace = np) -> Array:
+        """The likeness to every brand, as N×brands."""
+        return xp.where(blank[:, None], np.float32(-1), self.resemble(features, xp))
+
+    def _best_version(self, values: Array, xp: Namespace) -> Array:
         versions = [np.flatnonzero(self.brands == brand) for brand in np.unique(self.brands)]
         # Repeating a brand's references up to the longest list changes no maximum.
         table = np.stack([np.resize(rows, max(map(len, versions))) for rows in versions])
-        nearest = xp.max(xp.take(embeddings @ self.references.T, table, axis=1), axis=2)
-        return xp.where(blank[:, None], np.float32(-1), nearest)
+        return xp.max(xp.take(values, table, axis=1), axis=2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearntGrader(Grader):
+    """The `likeness` model's grader. Whatever it learnt comes down to linear templates."""
+
+    recognisers: np.ndarray  # Logos×D: how much a picture is each logo. Empty without learning.
+    sketch: np.ndarray  # Short random rows, which keep a little of everything in the embedding.
+    resemblance: np.ndarray  # R×D: a template for each reference, learnt without ratings.
+    templates: np.ndarray  # R×D: with `offsets`, a place on the scale, from about 0 to about 1.
+    offsets: np.ndarray
+    scale: np.ndarray  # The lowest grade, which a blank gets, and the highest.
+
+    def embed(self, features: Array, xp: Namespace = np) -> Array:
+        # Squared, so that the logos that a picture is not do not outvote the one that it is.
+        logos = xp.maximum(features @ self.recognisers.T, 0.0) ** 2
+        joined = xp.concatenate([logos, features @ self.sketch.T], axis=1)
+        return joined / xp.sum(joined**2, axis=1, keepdims=True) ** 0.5
+
+    def resemble(self, features: Array, xp: Namespace = np) -> Array:
+        return self._best_version(features @ self.resemblance.T, xp)
+
+    def grade(self, features: Array, blank: Array, xp: Namespace = np) -> Array:
+        place = _BEND * self._best_version(features @ self.templates.T + self.offsets, xp)
+        # A smooth clip: grades stay on the scale, and those near its ends keep their order.
+        share = (_softplus(place, xp) - _softplus(place - _BEND, xp)) / _BEND
+        low, high = self.scale
+        return xp.where(blank[:, None], low, low + (high - low) * xp.clip(share, 0.0, 1.0))
+
+
+def _softplus(x: Array, xp: Namespace) -> Array:
+    return xp.maximum(x, 0.0) + xp.log1p(xp.exp(-xp.abs(x)))

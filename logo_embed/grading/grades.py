@@ -1,13 +1,12 @@
 """A study's grades, before anything is concluded from them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
+from logo_embed.catalogue import Level
 from logo_embed.study.arrays import FramedStudy
-
-Level = Literal["nothing", "brands", "ratings"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,3 +31,17 @@ class Grades:
     def ranks_brands(self) -> bool:
         """Without learning, grades are comparable only within a brand."""
         return self.level != "nothing"
+
+
+def describe_drawings(
+    framed: FramedStudy, features: np.ndarray, references: np.ndarray, nearest_brand: np.ndarray
+) -> dict[str, Any]:
+    """The `ink`, `nearest_brand` and `nearest_version` of Grades."""
+    own = framed.brands[:, None] == framed.reference_brands
+    versions = np.where(own, features @ references.T, -np.inf).argmax(axis=1)
+    red, green, blue = np.moveaxis(framed.pictures, 3, 0)
+    return {
+        "ink": 1 - np.minimum(np.minimum(red, green), blue).mean(axis=(1, 2)) / 255,
+        "nearest_brand": np.where(framed.blank, -1, nearest_brand),
+        "nearest_version": np.where(framed.blank, -1, versions),
+    }

@@ -1,11 +1,11 @@
 """What every objective's model shares: a network, and one step down a loss."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import keras
 import tensorflow as tf
 
-Batch = tf.Tensor | tuple[tf.Tensor, ...]  # Pictures, and the number of each one's brand.
+Batch: TypeAlias = tf.Tensor | tuple[tf.Tensor, ...]  # Pictures, and each one's brand number.
 Measured = tuple[tf.Tensor, tf.Tensor]  # A loss, and the embeddings that it came from.
 Logs = dict[str, tf.Tensor]
 

@@ -2,10 +2,25 @@
 
 from pathlib import Path
 
+from logo_embed.errors import UsageError
 from logo_embed.files import replacing
 from logo_embed.grading.scores import Scores
 from logo_embed.report.score_page import format_page
 from logo_embed.report.tables import GROUPS_HEADER, format_brands, format_groups, format_likeness
+
+
+def check_folder(folder: Path) -> None:
+    """Raise UsageError if writing there would replace a table that is not an earlier result."""
+    headers = {
+        "likeness.csv": "file,brand,likeness,",
+        "brands.csv": "brand,memorability,low,high,",
+        "groups.csv": GROUPS_HEADER,
+    }
+    for name, header in headers.items():
+        if (folder / name).exists() and not _starts_with(folder / name, header):
+            raise UsageError(
+                f"{folder / name}: this table holds something else. Give another --out."
+            )
 
 
 def write_results(scores: Scores, folder: Path) -> None:
@@ -22,12 +37,12 @@ def write_results(scores: Scores, folder: Path) -> None:
     for name, content in contents.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
-    if not scores.comparison and _holds_groups(folder / "groups.csv"):
+    if not scores.comparison and _starts_with(folder / "groups.csv", GROUPS_HEADER):
         (folder / "groups.csv").unlink()
 
 
-def _holds_groups(path: Path) -> bool:
+def _starts_with(path: Path, header: str) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as table:
-        return table.read(len(GROUPS_HEADER)) == GROUPS_HEADER.encode()
+        return table.read(len(header)) == header.encode()

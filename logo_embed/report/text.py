@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from logo_embed.api import Evaluation, Figures
+from logo_embed.grading.evaluation import Evaluation, Figures
 from logo_embed.report.formatting import format_number, format_table
 
 SIMULATED = "These figures come from simulated drawings, and say nothing about real ones."

@@ -10,8 +10,8 @@ from logo_embed.console import muted, progress_bar
 _BATCH = 16
 
 
-def embed_framed(litert: bytes, pictures: np.ndarray) -> np.ndarray:
-    """The N×D embeddings of N framed pictures, by a model in LiteRT's format."""
+def run_litert(litert: bytes, pictures: np.ndarray) -> np.ndarray:
+    """The N×D output of a network in LiteRT's format, for N framed pictures."""
     batch = max(1, min(_BATCH, len(pictures)))
     with muted():
         interpreter = Interpreter(model_content=litert, num_threads=min(os.cpu_count() or 1, 8))

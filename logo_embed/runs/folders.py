@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from logo_embed.errors import RunError
+from logo_embed.files import require_writable
 
 EXTRAS = "assets.extra"
 
@@ -27,11 +28,7 @@ def prepare_run(run: Path) -> None:
     """Find out now, not after training, whether a version can be added here."""
     if (run / EXTRAS).is_dir():
         raise RunError(f"{run}: this is a version, not a run. Give {run.parent} to add the next.")
-    existing = next(path for path in (run, *run.absolute().parents) if path.exists())
-    if not existing.is_dir():
-        raise RunError(f"{existing}: this is a file. Give a folder for the run.")
-    if not os.access(existing, os.W_OK):
-        raise RunError(f"{existing}: the folder cannot be written to. Give another for the run.")
+    require_writable(run)
 
 
 def add_version(run: Path, write: Callable[[Path], None]) -> Path:

@@ -10,22 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from logo_embed.catalogue import Level
 from logo_embed.errors import RunError
-from logo_embed.grading.grader import Grader
-from logo_embed.runs.embedder import embed_framed
+from logo_embed.grading.evaluation import TrainingDrawings
+from logo_embed.grading.grader import Grader, LearntGrader
+from logo_embed.runs.embedder import run_litert
 from logo_embed.runs.folders import EXTRAS, find_version
 from logo_embed.study.framing import Framing
 
 FORMAT = 1
-
-
-@dataclass(frozen=True, kw_only=True)
-class TrainingDrawings:
-    """The drawings that a version learnt from, known by hashes of their pixels."""
-
-    hashes: np.ndarray
-    embeddings: np.ndarray
-    brands: np.ndarray  # Places in the version's `brands`.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +29,7 @@ class Version:
     """
 
     model: str
+    level: Level  # What it learnt from.
     simulated: bool
     brands: tuple[str, ...]
     framing: Framing
@@ -44,9 +38,9 @@ class Version:
     training: TrainingDrawings
     record: Mapping[str, Any]
 
-    def embed(self, framed: np.ndarray) -> np.ndarray:
-        """The embeddings of pictures framed by this version's `framing`."""
-        return embed_framed(self.litert, framed)
+    def features(self, framed: np.ndarray) -> np.ndarray:
+        """What the network gives for pictures framed by `framing`, and the grader takes."""
+        return run_litert(self.litert, framed)
 
 
 def write_version(version: Version, folder: Path) -> None:
@@ -58,6 +52,7 @@ def write_version(version: Version, folder: Path) -> None:
     described = {
         "format": FORMAT,
         "model": version.model,
+        "learnt_from": version.level,
         "simulated": version.simulated,
         "brands": version.brands,
         "framing": asdict(version.framing),
@@ -91,11 +86,12 @@ def _read(extras: Path) -> Version:
     with np.load(extras / "embeddings.npz") as training, np.load(extras / "grader.npz") as grader:
         return Version(
             model=record.pop("model"),
+            level=record.pop("learnt_from"),
             simulated=record.pop("simulated"),
             brands=tuple(record.pop("brands")),
             framing=Framing(**record.pop("framing")),
             litert=litert,
-            grader=Grader(**grader),
+            grader=(LearntGrader if "templates" in grader else Grader)(**grader),
             training=TrainingDrawings(**training),
             record=record,
         )

@@ -1,6 +1,5 @@
 """A study as the arrays that training and measuring take."""
 
-import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +9,6 @@ from logo_embed.study.framed import read_framed
 from logo_embed.study.framing import Framing, drop_colour, is_blank
 from logo_embed.study.records import Study
 from logo_embed.study.splits import group_drawings
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +60,6 @@ def without_unused_colour(framed: FramedStudy) -> FramedStudy:
     """The study in grey if nobody drew in colour: a black pen cannot get a colour wrong."""
     if any(map(_has_colour, framed.pictures)):
         return framed
-    _log.info("No drawing has colour, so colour is ignored.")
     for pictures in (framed.pictures, framed.references):
         for start in range(0, len(pictures), 256):
             pictures[start : start + 256] = drop_colour(pictures[start : start + 256])

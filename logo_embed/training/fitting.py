@@ -7,11 +7,11 @@ import numpy as np
 
 from logo_embed import networks
 from logo_embed.catalogue import ModelSpec, Recipe
+from logo_embed.networks.precision import building_in
 from logo_embed.study.arrays import FramedStudy
 from logo_embed.training.assembly import assemble, finished_networks
 from logo_embed.training.batches import Batches
 from logo_embed.training.loop import History, count_steps, run_steps
-from logo_embed.training.precision import building_in
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from logo_embed import metrics
-from logo_embed.grading.grader import Grader
-from logo_embed.runs.version import TrainingDrawings
 from logo_embed.study.arrays import FramedStudy
 
 
@@ -22,21 +20,41 @@ class Figures:
     left_out_of_fine: list[str]
 
 
-def own_likeness(
-    framed: FramedStudy, embeddings: np.ndarray, grader: Grader | None
-) -> np.ndarray | None:
-    """Each drawing's grade for the brand that it was meant to be."""
-    if grader is None:
-        return None
-    return grader.grade(embeddings, framed.blank)[np.arange(len(embeddings)), framed.brands]
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """A model's figures on the drawings that it trained on, and on other participants'."""
+
+    model: str
+    simulated: bool
+    has_references: bool
+    has_ratings: bool
+    training: Figures
+    held_out: Figures
 
 
-def measure_parts(
+@dataclass(frozen=True, kw_only=True)
+class TrainingDrawings:
+    """The drawings that a model learnt from, known by hashes of their pixels."""
+
+    hashes: np.ndarray
+    embeddings: np.ndarray
+    brands: np.ndarray
+
+    @classmethod
+    def choose(
+        cls, framed: FramedStudy, embeddings: np.ndarray, trained: np.ndarray
+    ) -> "TrainingDrawings":
+        hashes, brands = framed.hashes[trained], framed.brands[trained]
+        return cls(hashes=hashes, embeddings=embeddings[trained], brands=brands)
+
+
+def evaluate_embeddings(
+    model: str,
     framed: FramedStudy,
     embeddings: np.ndarray,
     likeness: np.ndarray | None,
     known: TrainingDrawings,
-) -> tuple[Figures, Figures]:
+) -> Evaluation:
     """The figures of the training part and of the unseen part. `known` numbers brands as here.
 
     A drawing is unseen when its participant has none among the known. A blank counts with its
@@ -51,9 +69,13 @@ def measure_parts(
             embeddings[searching], framed.brands[searching], known.embeddings, known.brands
         ),
     )
-    return (
-        _measure(framed, trained | (framed.blank & ~unseen), coarse[0], likeness),
-        _measure(framed, unseen, coarse[1], likeness),
+    return Evaluation(
+        model=model,
+        simulated=framed.study.simulated,
+        has_references=likeness is not None,
+        has_ratings=not np.isnan(framed.ratings).all(),
+        training=_measure(framed, trained | (framed.blank & ~unseen), coarse[0], likeness),
+        held_out=_measure(framed, unseen, coarse[1], likeness),
     )
 
 

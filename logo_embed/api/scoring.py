@@ -1,0 +1,63 @@
+"""`score`: grade every drawing, rank the brands, and write the evidence for both."""
+
+from pathlib import Path
+
+from logo_embed.api.likeness import extract_features
+from logo_embed.api.studies import PathLike, open_study, require_references
+from logo_embed.catalogue import LEVELS, MODELS, Level, check_seed, require_choice
+from logo_embed.errors import UsageError
+from logo_embed.files import require_writable
+from logo_embed.grading.crossing import cross_fit
+from logo_embed.grading.scores import Scores, check_column, summarise
+from logo_embed.runs.applying import grade_with_version
+from logo_embed.runs.pretrained import find_weights
+from logo_embed.runs.version import read_version
+from logo_embed.study.arrays import frame_study, without_unused_colour
+from logo_embed.study.framing import Framing
+
+
+def score(
+    *,
+    data: PathLike | None = None,
+    ratings: PathLike | None = None,
+    out: PathLike | None = None,
+    run: PathLike | None = None,
+    learn_from: Level | None = None,
+    by: str | None = None,
+    seed: int = 0,
+    weights: PathLike | None = None,
+) -> Scores:
+    """Grade a study, and with `out`, write likeness.csv, brands.csv and report.html there.
+
+    It learns from as much as the study allows, up to `learn_from`, and never grades a drawing with
+    what it learnt from that participant. With `run`, a saved model grades instead. `by` names an
+    extra column whose groups to compare.
+    """
+    from logo_embed.report.results import check_folder, write_results
+
+    check_seed(seed)
+    if learn_from is not None:
+        require_choice("level", learn_from, LEVELS)
+    if run is not None and (learn_from or weights):
+        raise UsageError("A saved model has done its learning: give --run alone, or leave it out.")
+    if out is not None:
+        require_writable(Path(out))
+        check_folder(Path(out))
+    version = None if run is None else read_version(Path(run))
+    with open_study(data, ratings, version) as study:
+        require_references(study)
+        if by is not None:
+            check_column(study, by)
+        framing = version.framing if version else Framing(side=MODELS["likeness"].tuned.side)
+        framed = frame_study(study, framing)
+
+    if version:
+        grades = grade_with_version(version, framed)
+    else:
+        framed = without_unused_colour(framed)
+        _, features, references = extract_features(framed, find_weights(weights))
+        grades = cross_fit(framed, features, references, learn_from, seed)
+    scores = summarise(grades, by=by, seed=seed)
+    if out is not None:
+        write_results(scores, Path(out))
+    return scores

@@ -1,0 +1,65 @@
+"""Grade a study so that no grader has met the drawing, its rating or its participant."""
+
+import numpy as np
+
+from logo_embed.catalogue import Level
+from logo_embed.console import progress_bar
+from logo_embed.grading.examples import gather_examples
+from logo_embed.grading.grades import Grades, describe_drawings
+from logo_embed.grading.learning import describe_method, learn_grader
+from logo_embed.grading.levels import choose_level
+from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.splits import deal_groups
+
+FOLDS = 10
+# Agreement with raters counts pairs within a brand and a fold, so a fold needs several of each.
+_LEAST_IN_A_FOLD = 4
+
+
+def cross_fit(
+    framed: FramedStudy,
+    features: np.ndarray,
+    references: np.ndarray,
+    asked: Level | None,
+    seed: int,
+) -> Grades:
+    """Learn a grader for each fold of participants from the other folds, and grade the fold."""
+    each_brand = len(features) // len(np.unique(framed.brands))
+    count = np.clip(each_brand // _LEAST_IN_A_FOLD, 3, FOLDS)
+    folds = deal_groups(framed.groups, framed.brands, seed) % count
+    examples, rows = gather_examples(framed, features, references, ~framed.blank, seed)
+    level, notes = choose_level(examples, asked, folds[rows])
+    if level == "nothing":
+        folds[:] = 0
+
+    likeness, nearest = np.empty(len(features)), np.empty(len(features), int)
+    for fold in progress_bar("Learning", np.unique(folds), delay=3):
+        grader = learn_grader(examples.take(np.flatnonzero(folds[rows] != fold)), level)
+        part = np.flatnonzero(folds == fold)
+        grades = grader.grade(features[part], framed.blank[part])
+        likeness[part] = grades[np.arange(len(part)), framed.brands[part]]
+        nearest[part] = grader.resemble(features[part]).argmax(axis=1)
+    # Folds may differ on the lowest rating.
+    likeness[framed.blank] = likeness.min()
+
+    method = describe_method(level)
+    if level != "nothing":
+        method += (
+            f" Participants were split into {len(np.unique(folds))} folds, and each fold was "
+            "graded by a model that had learnt only from the others."
+        )
+    if not framed.framing.colour:
+        notes.append("No drawing has colour, so colour was ignored.")
+    return Grades(
+        framed=framed,
+        model="likeness",
+        level=level,
+        simulated=framed.study.simulated,
+        likeness=likeness,
+        on_rating_scale=level == "ratings",
+        folds=folds,
+        trained_on=None,
+        method=method,
+        notes=tuple(notes),
+        **describe_drawings(framed, features, references, nearest),
+    )

@@ -1,0 +1,47 @@
+"""What makes a drawing look like a logo, from the references and from the drawings' brands."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from logo_embed.grading.examples import Examples
+from logo_embed.grading.ridge import fit_ridge
+
+_LOOK_ALIKE = 0.04  # A reference this much further away, in cosine, counts 1/e as much as a rival.
+_PENALTY = 0.15
+
+
+class Recognition(NamedTuple):
+    templates: np.ndarray  # Logos×D. Each gives about 1 for its logo's drawings and 0 for others.
+    unseen: np.ndarray  # What its own logo's gives each drawing, with its participant left out.
+
+
+def contrast_references(examples: Examples) -> np.ndarray:
+    """An R×D template for each reference: itself, plus what sets it apart from its look-alikes.
+
+    So a drawing of any dog earns less than a drawing of this dog. It needs no drawings.
+    """
+    references, logos = examples.references, examples.reference_logos
+    if not logos.any():
+        return references
+    cosines = references @ references.T
+    copies = np.sum((logos[:, None] == logos) * np.exp((cosines - 1) / _LOOK_ALIKE), axis=0)
+    rivals = (logos[:, None] != logos) * np.exp((cosines - 1) / _LOOK_ALIKE) / copies
+    return 2 * references - rivals / rivals.sum(axis=1, keepdims=True) @ references
+
+
+def learn_to_recognise(examples: Examples) -> Recognition:
+    """Regress which logo each drawing or reference is on its features."""
+    count, references = len(examples.features), examples.references
+    across = examples.features @ references.T
+    kernel = np.block([[examples.cosines, across], [across.T, references @ references.T]])
+    logos = np.concatenate([examples.logos, examples.reference_logos])
+    groups = np.concatenate([examples.groups, np.full(len(references), -1)])
+    # Each logo weighs the same, or a brand would be graded up for having more drawings.
+    sizes = np.bincount(logos)[logos]
+    ridge = fit_ridge(
+        kernel, np.eye(logos.max() + 1)[logos], _PENALTY * sizes / sizes.mean(), groups
+    )
+    weights = ridge.weights.T.astype("float32")
+    templates = weights[:, :count] @ examples.features + weights[:, count:] @ references
+    return Recognition(templates, ridge.unseen[np.arange(count), examples.logos])

@@ -1,0 +1,93 @@
+"""Apply a saved version to a study, whose brands may differ from those that it trained on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from logo_embed.errors import StudyError
+from logo_embed.grading.evaluation import Evaluation, evaluate_embeddings
+from logo_embed.grading.grader import Grader, LearntGrader
+from logo_embed.grading.grades import Grades, describe_drawings
+from logo_embed.grading.learning import describe_method
+from logo_embed.runs.version import Version
+from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.names import fold
+
+_SAME_PICTURE = 0.97  # The least cosine between a reference and another file of it.
+
+
+def evaluate_version(version: Version, framed: FramedStudy, features: np.ndarray) -> Evaluation:
+    """Measure a version, given its features for the study's drawings."""
+    places = _places(version.brands, framed.study.brands)
+    known = replace(version.training, brands=places[version.training.brands])
+    likeness = None
+    if len(framed.references):
+        likeness, _ = _grade(version, framed, features, version.features(framed.references))
+    embeddings = version.grader.embed(features)
+    evaluation = evaluate_embeddings(version.model, framed, embeddings, likeness, known)
+    return replace(evaluation, simulated=evaluation.simulated or version.simulated)
+
+
+def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
+    """Grade a study that has references, and mark the drawings that the version trained on."""
+    features, references = version.features(framed.pictures), version.features(framed.references)
+    likeness, nearest = _grade(version, framed, features, references)
+    trained_on = np.isin(framed.hashes, version.training.hashes)
+    method = (
+        f"Each drawing was graded by the cosine between its embedding and that of its brand's "
+        f"nearest reference, under logo-embed's {version.model} model."
+    )
+    if isinstance(version.grader, LearntGrader):
+        method = describe_method(version.level)
+    method += f" The model was trained beforehand, on {trained_on.sum():,} of these drawings."
+    grey = "The model learnt from drawings with no colour, so colour was ignored."
+    return Grades(
+        framed=framed,
+        model=version.model,
+        level=version.level,
+        simulated=framed.study.simulated or version.simulated,
+        likeness=likeness,
+        # Another study's raters may have used another scale.
+        on_rating_scale=version.level == "ratings" and bool(trained_on.any()),
+        folds=np.zeros(len(features), int),
+        trained_on=trained_on,
+        method=method,
+        notes=() if version.framing.colour else (grey,),
+        **describe_drawings(framed, features, references, nearest),
+    )
+
+
+def _grade(
+    version: Version, framed: FramedStudy, features: np.ndarray, references: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each drawing's likeness to its own brand, and the study's brand that it looks most like."""
+    grader = Grader(references=references, brands=framed.reference_brands)
+    columns = np.arange(len(framed.study.brands))
+    if isinstance(version.grader, LearntGrader):
+        grader, columns = version.grader, _places(framed.study.brands, version.brands)
+        _require_known_logos(grader, framed, references, columns)
+    likeness = grader.grade(features, framed.blank)[
+        np.arange(len(features)), columns[framed.brands]
+    ]
+    resemblance = np.where(columns < 0, -np.inf, grader.resemble(features)[:, columns])
+    return likeness.astype(float), resemblance.argmax(axis=1)
+
+
+def _require_known_logos(
+    grader: Grader, framed: FramedStudy, references: np.ndarray, columns: np.ndarray
+) -> None:
+    """What the `likeness` model learnt about one logo says nothing about another."""
+    own = columns[framed.reference_brands, None] == grader.brands
+    known = (own & (references @ grader.references.T > _SAME_PICTURE)).any(axis=1)
+    for row in np.flatnonzero(~known & np.isin(framed.reference_brands, framed.brands)):
+        reference = framed.study.references[row]
+        raise StudyError(
+            f"{framed.study.root / reference.file}: this run did not learn this logo for "
+            f'"{reference.brand}". Train on this study, or use `score` without --run.'
+        )
+
+
+def _places(brands: tuple[str, ...], among: tuple[str, ...]) -> np.ndarray:
+    """Each brand's place among others, however it is spelt there, or -1."""
+    places = {fold(brand): place for place, brand in enumerate(among)}
+    return np.array([places.get(fold(brand), -1) for brand in brands])
