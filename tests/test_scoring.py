@@ -13,7 +13,7 @@ from PIL import Image
 
 from logo_embed import api
 from logo_embed.catalogue import LEVELS
-from logo_embed.grading.ridge import fit_ridge
+from logo_embed.grading.ridge import Ridge
 from logo_embed.study.simulated import write_study
 
 
@@ -45,7 +45,7 @@ def test_leaving_a_group_out_matches_a_refit(seed):
     rng = np.random.default_rng(seed)
     x, y, groups = rng.normal(size=(12, 5)), rng.normal(size=(12, 2)), rng.integers(0, 4, 12)
 
-    unseen = fit_ridge(x @ x.T, y, 0.7, groups).unseen
+    unseen = Ridge(x @ x.T, y, 0.7).predict_unseen(groups)
 
     for group in set(groups):
         rest = groups != group

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logo_embed.grading.examples import Examples
-from logo_embed.grading.ridge import fit_ridge
+from logo_embed.grading.ridge import Ridge
 
 # A Gaussian process over standardised ratings. These are the prior variances of its terms, against
 # a noise of 1. Before any rating is seen, it orders drawings as resemblance does.
@@ -49,12 +49,13 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
     correction = cosines * (same + _SHARED)
 
     targets = (ratings - ratings.mean()) / ratings.std() - _PRIOR_SLOPE * standard
-    fits = {
-        weight: fit_ridge(fixed + weight * correction, targets, 1, examples.groups[rated])
-        for weight in _CORRECTIONS
-    }
-    weight = min(fits, key=lambda weight: np.square(fits[weight].unseen - targets).sum())
-    duals = fits[weight].weights
+
+    def attempt(weight: float) -> tuple[float, float, np.ndarray]:
+        ridge = Ridge(fixed + weight * correction, targets, 1)
+        error = np.square(ridge.predict_unseen(examples.groups[rated]) - targets).sum()
+        return error, weight, ridge.weights
+
+    _, weight, duals = min(map(attempt, _CORRECTIONS))
 
     means = averaging @ examples.features
     shares = (weight * duals * (members[rated].T + _SHARED)).astype("float32")

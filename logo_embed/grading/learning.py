@@ -20,11 +20,11 @@ def learn_grader(examples: Examples, level: Level) -> LearntGrader:
     recognisers = np.zeros((0, contrasts.shape[1]), "float32")
     resemblance, low, high = contrasts, 0.0, 1.0
     # Either way the logo itself comes to about 1, and an unrelated picture to about 0.
-    gain = 1 / (1.2 - _UNRELATED)
+    gain, offsets = 1 / (1.2 - _UNRELATED), np.zeros(len(logos))
     if level != "nothing":
-        recognisers, unseen = learn_to_recognise(examples)
-        resemblance, gain = contrasts + recognisers[logos], 1 / (2.2 - _UNRELATED)
-    templates, offsets = gain * resemblance, np.full(len(logos), -gain * _UNRELATED)
+        recognisers, extra, unseen = learn_to_recognise(examples)
+        resemblance, offsets = contrasts + recognisers[logos], extra[logos]
+        gain = 1 / (2.2 - _UNRELATED)
 
     if level == "ratings":
         own = examples.brands[:, None] == examples.reference_brands
@@ -32,7 +32,9 @@ def learn_grader(examples: Examples, level: Level) -> LearntGrader:
         slope, corrections, levels = calibrate(examples, unseen)
         low, high = np.nanmin(examples.ratings), np.nanmax(examples.ratings)
         templates = (slope * resemblance + corrections[logos]) / (high - low)
-        offsets = (levels[logos] - low) / (high - low)
+        offsets = (slope * offsets + levels[logos] - low) / (high - low)
+    else:
+        templates, offsets = gain * resemblance, gain * (offsets - _UNRELATED)
 
     sketch = np.random.default_rng(0).standard_normal((_SKETCH_SIZE, contrasts.shape[1]), "float32")
     return LearntGrader(

@@ -1,26 +1,26 @@
-"""Kernel ridge regression that also says what it would predict for participants it never met."""
-
-from typing import NamedTuple
+"""Kernel ridge regression that also says what it would predict for rows that it never met."""
 
 import numpy as np
 import scipy
 
 
-class Ridge(NamedTuple):
-    weights: np.ndarray  # A new row's prediction is its kernel with the N rows, times these.
-    unseen: np.ndarray  # Each row's prediction by a fit that left out the row's whole group.
+class Ridge:
+    """A fit of N or N×K targets to an N×N kernel, with one penalty or one for each row.
 
+    A new row's prediction is its kernel with the N rows, times `weights`.
+    """
 
-def fit_ridge(
-    kernel: np.ndarray, targets: np.ndarray, penalty: float | np.ndarray, groups: np.ndarray
-) -> Ridge:
-    """Fit N or N×K targets, with one penalty or one a row. Leaving groups out needs no refit."""
-    system = kernel.astype("float64")
-    system[np.diag_indices_from(system)] += penalty
-    inverse = scipy.linalg.inv(system, assume_a="pos", overwrite_a=True, check_finite=False)
-    weights = inverse @ targets
-    unseen = targets.astype("float64")
-    for group in np.unique(groups):
-        rows = np.flatnonzero(groups == group)
-        unseen[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], weights[rows])
-    return Ridge(weights, unseen)
+    def __init__(self, kernel: np.ndarray, targets: np.ndarray, penalty: float | np.ndarray):
+        system = kernel.astype("float64")
+        system[np.diag_indices_from(system)] += penalty
+        self._inverse = scipy.linalg.inv(system, assume_a="pos", overwrite_a=True)
+        self._targets = targets
+        self.weights = self._inverse @ targets
+
+    def predict_unseen(self, groups: np.ndarray) -> np.ndarray:
+        """Each row's prediction by a fit that left out its whole group. It needs no refit."""
+        unseen = self._targets.astype("float64")
+        for group in np.unique(groups):
+            rows = np.flatnonzero(groups == group)
+            unseen[rows] -= np.linalg.solve(self._inverse[np.ix_(rows, rows)], self.weights[rows])
+        return unseen
