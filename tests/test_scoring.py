@@ -80,7 +80,7 @@ def test_a_grade_depends_on_nothing_else_by_its_participant(own_study):
     edit_table(
         own_study,
         lambda rows: [
-            row | {"rating": "99"} if row["participant"] == drawings[0].participant else row
+            row | {"rating": "30"} if row["participant"] == drawings[0].participant else row
             for row in rows
         ],
     )
@@ -89,6 +89,43 @@ def test_a_grade_depends_on_nothing_else_by_its_participant(own_study):
 
     assert np.flatnonzero(own & (moved > 1e-4)).tolist() == [changed]
     assert moved[~own].max() > 1
+
+
+@pytest.mark.parametrize(
+    ("change", "note"),
+    [
+        (lambda rows: [r | {"rating": 11 - float(r["rating"])} for r in rows], "must mean closer"),
+        (lambda rows: [rows[0] | {"rating": -99}, *rows[1:]], "-99 lies far"),
+        (lambda rows: [r | {"rating": 3} for r in rows], "ratings that vary"),
+    ],
+    ids=["reversed", "missing-value-code", "constant"],
+)
+def test_faulty_ratings_are_not_learnt_from(change, note, own_study):
+    edit_table(own_study, change)
+
+    grades = api.score(data=own_study).grades
+
+    assert grades.level == "brands"
+    assert note in grades.notes[0]
+
+
+def test_blanks_take_the_lowest_rating_even_if_only_blanks_have_it(own_study):
+    blanks = [{"brand": "bozuk", "participant": name, "rating": -2} for name in "abc"]
+    edit_table(own_study, lambda rows: rows + blanks)
+
+    grades = api.score(data=own_study).grades
+
+    assert grades.likeness[grades.framed.blank].tolist() == [-2] * 3
+
+
+def test_a_saved_model_knows_its_drawings_after_they_are_saved_again(likeness, study, own_study):
+    for file in own_study.glob("drawings/*/*"):
+        Image.open(file).convert("RGB").resize((300, 300)).save(file, "JPEG", quality=90)
+
+    marked = [api.score(data=s, run=likeness.path).grades.trained_on for s in (study, own_study)]
+
+    assert marked[0].sum() == 80
+    assert (marked[0] == marked[1]).all()
 
 
 def test_unrated_drawings_are_graded_on_the_raters_scale(tmp_path):
@@ -238,7 +275,7 @@ def test_a_saved_likeness_model_refuses_a_logo_that_it_did_not_learn(
 
     result = cli("score", "--run", likeness.path, "--data", own_study, "--out", tmp_path, status=1)
 
-    assert "bozuk.png: this run did not learn" in result.stderr
+    assert 'did not learn these references for "bozuk"' in result.stderr
 
 
 @pytest.mark.parametrize("content", [None, b"not weights"])
@@ -252,12 +289,13 @@ def test_without_the_weights_score_says_what_to_do(content, cli, study, tmp_path
     assert not (tmp_path / "likeness.csv").exists()
 
 
-def test_score_overwrites_no_table_of_the_users(cli, study, tmp_path):
-    (tmp_path / "brands.csv").write_text("name,sector\n")
+@pytest.mark.parametrize("name", ["brands.csv", "report.html"])
+def test_score_overwrites_no_file_of_the_users(name, cli, study, tmp_path):
+    (tmp_path / name).write_text("name,sector\n")
 
     cli("score", "--data", study, "--out", tmp_path, status=2)
 
-    assert (tmp_path / "brands.csv").read_text() == "name,sector\n"
+    assert (tmp_path / name).read_text() == "name,sector\n"
 
 
 def test_real_drawings_are_graded_far_better_than_by_their_ink(shared, tmp_path):

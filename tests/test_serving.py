@@ -110,3 +110,21 @@ def test_the_pixels_signature_agrees_and_gives_a_blank_the_lowest_grade(
     assert served["embedding"][0].numpy() == pytest.approx(expected["embedding"][0], abs=1e-5)
     assert served["likeness"][1].numpy().tolist() == [-1] * 5
     assert served["brand"][1] == b""
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "options"),
+    [
+        ("keyed.png", "RGB", {"transparency": (255, 255, 255)}),
+        ("keyed.png", "L", {"transparency": 255}),
+        ("clear.gif", "L", {"transparency": 255}),
+        ("palette.bmp", "P", {}),
+    ],
+)
+def test_the_server_refuses_what_it_would_misread(
+    name, mode, options, signatures, drawing, tmp_path
+):
+    drawing.convert(mode).save(tmp_path / name, **options)
+
+    with pytest.raises(tf.errors.InvalidArgumentError, match="Send the picture as"):
+        serve(signatures, tmp_path / name)

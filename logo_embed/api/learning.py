@@ -12,7 +12,7 @@ from logo_embed.catalogue import Level, look_up
 from logo_embed.exporting.portable import export, make_portable
 from logo_embed.grading.examples import gather_examples
 from logo_embed.grading.grader import Grader
-from logo_embed.grading.learning import learn_grader
+from logo_embed.grading.learning import add_embedding, learn_grader
 from logo_embed.grading.levels import choose_level
 from logo_embed.networks.precision import choose_precision
 from logo_embed.runs.embedder import run_litert
@@ -64,10 +64,12 @@ def learn_likeness(
     examples, _ = gather_examples(framed, features, references, trained, seed)
     level, notes = choose_level(examples, asked, examples.groups)
     _log.info(" ".join([*notes, f"Learning from {level}, with {_count(framed, trained)}."]))
+    blanks = framed.blank & np.isin(framed.groups, examples.groups)
+    grader = learn_grader(examples, level, framed.ratings[blanks])
     return Learnt(
         exported=exported,
         features=features,
-        grader=learn_grader(examples, level),
+        grader=add_embedding(grader, examples, level),
         level=level,
         record={"settings": {"backbone": REPOSITORY}, "history": []},
     )

@@ -10,9 +10,12 @@ from logo_embed.grading.ridge import Ridge
 # A Gaussian process over standardised ratings. These are the prior variances of its terms, against
 # a noise of 1. Before any rating is seen, it orders drawings as resemblance does.
 _PRIOR_SLOPE = 0.5
-_SLOPE = 0.1
-_LEVEL = 0.01  # Of each logo's own level. It is small: it would pass one fold's luck to the next.
+_SLOPE = 1.0
+_LEVEL = 0.3  # Of each logo's own level.
 _SHARED = 0.3  # Of what raters like in every logo's drawings, against what they like in each's.
+# A logo's own level counts half once this many of its drawings are rated. The doubt is high because
+# a level learnt from the other folds always errs against the fold that it grades.
+_DOUBT = 100
 _CORRECTIONS = (0, 1, 3)  # The last term's weight is whichever best predicts unseen participants.
 
 
@@ -61,7 +64,9 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
     shares = (weight * duals * (members[rated].T + _SHARED)).astype("float32")
     templates = shares @ examples.features[rated] - shares @ members[rated] @ means
     slope, between, constant = _SLOPE * duals @ trends + (_PRIOR_SLOPE, 0, 0)
-    offsets = constant + between * levels + _LEVEL * duals @ members[rated]
+    counts = members[rated].sum(axis=0)
+    trust = counts / (counts + _DOUBT)
+    offsets = constant + between * levels + trust * _LEVEL * (duals @ members[rated])
     offsets -= np.sum(templates * means, axis=1) + slope * resemblance.mean() / spread
     unit = ratings.std()
     return Calibration(unit * slope / spread, unit * templates, unit * offsets + ratings.mean())

@@ -34,7 +34,8 @@ def cross_fit(
 
     likeness, nearest = np.empty(len(features)), np.empty(len(features), int)
     for fold in progress_bar("Learning", np.unique(folds), delay=3):
-        grader = learn_grader(examples.take(np.flatnonzero(folds[rows] != fold)), level)
+        others = examples.take(np.flatnonzero(folds[rows] != fold))
+        grader = learn_grader(others, level, framed.ratings[framed.blank & (folds != fold)])
         part = np.flatnonzero(folds == fold)
         grades = grader.grade(features[part], framed.blank[part])
         likeness[part] = grades[np.arange(len(part)), framed.brands[part]]

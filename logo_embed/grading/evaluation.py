@@ -6,6 +6,9 @@ import numpy as np
 
 from logo_embed import metrics
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.framed import fingerprint
+
+_SAME_DRAWING = 0.975  # The least cosine between the fingerprints of two copies.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +40,7 @@ class TrainingDrawings:
     """The drawings that a model learnt from, known by hashes of their pixels."""
 
     hashes: np.ndarray
+    fingerprints: np.ndarray  # For copies that were compressed or resized since.
     embeddings: np.ndarray
     brands: np.ndarray
 
@@ -44,8 +48,23 @@ class TrainingDrawings:
     def choose(
         cls, framed: FramedStudy, embeddings: np.ndarray, trained: np.ndarray
     ) -> "TrainingDrawings":
-        hashes, brands = framed.hashes[trained], framed.brands[trained]
-        return cls(hashes=hashes, embeddings=embeddings[trained], brands=brands)
+        return cls(
+            hashes=framed.hashes[trained],
+            fingerprints=fingerprint(framed.pictures)[trained],
+            embeddings=embeddings[trained],
+            brands=framed.brands[trained],
+        )
+
+    def find(self, framed: FramedStudy) -> np.ndarray:
+        """Mark the drawings of a study that are among these."""
+        found = np.isin(framed.hashes, self.hashes)
+        # Only one that is missing from the study can have been saved again in another form.
+        missing = self.fingerprints[~np.isin(self.hashes, framed.hashes)]
+        if len(missing):
+            prints = fingerprint(framed.pictures)
+            nearest = missing[metrics.nearest_neighbours(prints, missing)]
+            found |= np.sum(prints * nearest, axis=1) > _SAME_DRAWING
+        return found
 
 
 def evaluate_embeddings(
@@ -60,7 +79,7 @@ def evaluate_embeddings(
     A drawing is unseen when its participant has none among the known. A blank counts with its
     participant's other drawings, at the lowest grade, and is nobody's neighbour.
     """
-    trained = np.isin(framed.hashes, known.hashes)
+    trained = known.find(framed)
     unseen = ~np.isin(framed.groups, framed.groups[trained])
     searching = unseen & ~framed.blank & np.isin(framed.brands, known.brands)
     coarse = (

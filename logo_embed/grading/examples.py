@@ -35,6 +35,11 @@ class Examples:
             ratings=self.ratings[rows],
         )
 
+    def match(self, templates: np.ndarray) -> np.ndarray:
+        """Each drawing's best product with its own brand's templates, one for each reference."""
+        own = self.brands[:, None] == self.reference_brands
+        return np.where(own, self.features @ templates.T, -np.inf).max(axis=1)
+
     @property
     def logos(self) -> np.ndarray:
         """The logo that each drawing was meant to be."""

@@ -1,5 +1,8 @@
 """The `likeness` method. `score` runs it once for each fold, and `train` once for all."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 
 from logo_embed.catalogue import Level
@@ -9,44 +12,58 @@ from logo_embed.grading.grader import LearntGrader
 from logo_embed.grading.resemblance import contrast_references, learn_to_recognise
 
 _UNRELATED = 0.5  # About what a reference's template gives a picture that is nothing like it.
+# Grades are best from a smoother fit than the one that best tells brands apart.
+_GRADING_PENALTY = 0.4
+_EMBEDDING_PENALTY = 0.12
 _SKETCH_SIZE = 96
 _SKETCH_WEIGHT = 0.15
 
 
-def learn_grader(examples: Examples, level: Level) -> LearntGrader:
-    """Learn from the references, and from as much more as `level` allows."""
+def learn_grader(
+    examples: Examples, level: Level, blank_ratings: Iterable[float] = ()
+) -> LearntGrader:
+    """Learn from the references, and from as much more as `level` allows.
+
+    What raters gave to blanks counts only towards the bottom of the scale.
+    """
     logos = examples.reference_logos
     contrasts = contrast_references(examples)
-    recognisers = np.zeros((0, contrasts.shape[1]), "float32")
     resemblance, low, high = contrasts, 0.0, 1.0
     # Either way the logo itself comes to about 1, and an unrelated picture to about 0.
     gain, offsets = 1 / (1.2 - _UNRELATED), np.zeros(len(logos))
     if level != "nothing":
-        recognisers, extra, unseen = learn_to_recognise(examples)
-        resemblance, offsets = contrasts + recognisers[logos], extra[logos]
+        learnt, extra, unseen = learn_to_recognise(examples, _GRADING_PENALTY)
+        resemblance, offsets = contrasts + learnt[logos], extra[logos]
         gain = 1 / (2.2 - _UNRELATED)
 
     if level == "ratings":
-        own = examples.brands[:, None] == examples.reference_brands
-        unseen += np.where(own, examples.features @ contrasts.T, -np.inf).max(axis=1)
-        slope, corrections, levels = calibrate(examples, unseen)
-        low, high = np.nanmin(examples.ratings), np.nanmax(examples.ratings)
+        slope, corrections, levels = calibrate(examples, unseen + examples.match(contrasts))
+        low, high = np.nanmin([*examples.ratings, *blank_ratings]), np.nanmax(examples.ratings)
         templates = (slope * resemblance + corrections[logos]) / (high - low)
         offsets = (slope * offsets + levels[logos] - low) / (high - low)
     else:
         templates, offsets = gain * resemblance, gain * (offsets - _UNRELATED)
 
-    sketch = np.random.default_rng(0).standard_normal((_SKETCH_SIZE, contrasts.shape[1]), "float32")
     return LearntGrader(
         references=examples.references,
         brands=examples.reference_brands,
-        recognisers=recognisers,
-        sketch=sketch * np.float32(_SKETCH_WEIGHT / _SKETCH_SIZE**0.5),
+        recognisers=contrasts[:0],
+        sketch=contrasts[:0],
         resemblance=resemblance.astype("float32"),
         templates=templates.astype("float32"),
         offsets=offsets.astype("float32"),
         scale=np.array([low, high], "float32"),
     )
+
+
+def add_embedding(grader: LearntGrader, examples: Examples, level: Level) -> LearntGrader:
+    """The grader with what it needs to embed, which grading a fold can do without."""
+    shape = _SKETCH_SIZE, examples.references.shape[1]
+    sketch = np.random.default_rng(0).normal(0, _SKETCH_WEIGHT / _SKETCH_SIZE**0.5, shape)
+    grader = replace(grader, sketch=sketch.astype("float32"))
+    if level == "nothing":
+        return grader
+    return replace(grader, recognisers=learn_to_recognise(examples, _EMBEDDING_PENALTY).templates)
 
 
 def describe_method(level: Level) -> str:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from logo_embed.catalogue import Level
-from logo_embed.errors import StudyError
 from logo_embed.grading.examples import Examples
+from logo_embed.metrics import brand_means
 
 LEAST_PARTICIPANTS = 4
 LEAST_RATED = 20
@@ -17,29 +17,54 @@ def choose_level(
 
     What is left when any one of `folds` is held out must allow it too.
     """
-    rated = ~np.isnan(examples.ratings)
-    if asked == "ratings" and not rated.any():
-        raise StudyError("No drawing has a rating to learn from. Add some, or learn from brands.")
     if asked == "nothing":
         return "nothing", []
     if len(np.unique(examples.groups)) < LEAST_PARTICIPANTS:
         return "nothing", [
-            f"Learning takes drawings by at least {LEAST_PARTICIPANTS} participants, "
-            "so these are compared with the references alone."
+            f"Learning takes at least {LEAST_PARTICIPANTS} participants whose drawings are not "
+            "blank or copies, so these are compared with the references alone."
         ]
     notes = []
-    if asked != "brands" and rated.any():
-        parts = (rated & (folds != fold) for fold in np.unique(folds))
-        if (
-            rated.sum() >= LEAST_RATED
-            and len(np.unique(examples.groups[rated])) >= LEAST_PARTICIPANTS
-            and all(len(np.unique(examples.ratings[part])) > 1 for part in parts)
-        ):
-            return "ratings", []
-        notes.append(
-            f"The ratings were not learnt from: that takes at least {LEAST_RATED} rated drawings, "
-            f"by {LEAST_PARTICIPANTS} participants, and ratings that vary."
-        )
+    if asked == "ratings" or (asked is None and not np.isnan(examples.ratings).all()):
+        if not (reason := _fault_in_ratings(examples, folds)):
+            return "ratings", _note_small_brands(examples)
+        notes.append(f"The ratings were not learnt from: {reason}")
     if len(np.unique(examples.logos)) > 1:
-        return "brands", notes
+        return "brands", notes + _note_small_brands(examples)
     return "nothing", [*notes, "Learning from brands takes drawings of at least two logos."]
+
+
+def _fault_in_ratings(examples: Examples, folds: np.ndarray) -> str | None:
+    rated = ~np.isnan(examples.ratings)
+    ratings, folds = examples.ratings[rated], folds[rated]
+    if (
+        len(ratings) < LEAST_RATED
+        or len(np.unique(examples.groups[rated])) < LEAST_PARTICIPANTS
+        or any(len(np.unique(ratings[folds != fold])) < 2 for fold in np.unique(folds))
+    ):
+        return (
+            f"that takes at least {LEAST_RATED} rated drawings, by {LEAST_PARTICIPANTS} "
+            "participants, and ratings that vary."
+        )
+    low, high = np.quantile(ratings, (0.1, 0.9), method="nearest")
+    stray = ratings[np.abs(ratings - (low + high) / 2).argmax()]
+    if abs(stray - (low + high) / 2) > 8 * (high - low) > 0:
+        return (
+            f"{stray:g} lies far from the rest. If it stands for no rating, leave its cell empty."
+        )
+    nearness, logos = examples.match(examples.references)[rated], examples.logos[rated]
+    nearness -= brand_means(nearness, logos)[np.unique(logos, return_inverse=True)[1]]
+    # Learnt as they are, such ratings would give the true logo the lowest grade.
+    if np.ptp(nearness) and np.corrcoef(nearness, ratings)[0, 1] < -3 / len(ratings) ** 0.5:
+        return "drawings closer to their logo have lower ones. A higher rating must mean closer."
+    return None
+
+
+def _note_small_brands(examples: Examples) -> list[str]:
+    _, sizes = np.unique(examples.logos, return_counts=True)
+    if sizes.min() >= sizes.max() / 3:
+        return []
+    return [
+        f"Brands have from {sizes.min():,} to {sizes.max():,} drawings to learn from. One with "
+        "only a few may be graded a little too low, which its interval does not show."
+    ]

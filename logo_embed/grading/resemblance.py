@@ -8,7 +8,6 @@ from logo_embed.grading.examples import Examples
 from logo_embed.grading.ridge import Ridge
 
 _LOOK_ALIKE = 0.04  # A reference this much further away, in cosine, counts 1/e as much as a rival.
-_PENALTY = 0.15
 
 
 class Recognition(NamedTuple):
@@ -31,7 +30,7 @@ def contrast_references(examples: Examples) -> np.ndarray:
     return 2 * references - rivals / rivals.sum(axis=1, keepdims=True) @ references
 
 
-def learn_to_recognise(examples: Examples) -> Recognition:
+def learn_to_recognise(examples: Examples, penalty: float) -> Recognition:
     """Regress which logo each drawing or reference is on its features."""
     count, references = len(examples.features), examples.references
     across = examples.features @ references.T
@@ -40,7 +39,7 @@ def learn_to_recognise(examples: Examples) -> Recognition:
     groups = np.concatenate([examples.groups, np.full(len(references), -1)])
     # Each logo weighs the same, or a brand would be graded up for having more drawings.
     sizes = np.bincount(logos)
-    ridge = Ridge(kernel, np.eye(len(sizes))[logos], _PENALTY * sizes[logos] / sizes[logos].mean())
+    ridge = Ridge(kernel, np.eye(len(sizes))[logos], penalty * sizes[logos] / sizes[logos].mean())
     weights = ridge.weights.T.astype("float32")
     templates = weights[:, :count] @ examples.features + weights[:, count:] @ references
 

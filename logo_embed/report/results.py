@@ -10,17 +10,16 @@ from logo_embed.report.tables import GROUPS_HEADER, format_brands, format_groups
 
 
 def check_folder(folder: Path) -> None:
-    """Raise UsageError if writing there would replace a table that is not an earlier result."""
-    headers = {
+    """Raise UsageError if writing there would replace a file that is not an earlier result."""
+    marks = {
         "likeness.csv": "file,brand,likeness,",
         "brands.csv": "brand,memorability,low,high,",
         "groups.csv": GROUPS_HEADER,
+        "report.html": '<meta name="generator" content="logo-embed">',
     }
-    for name, header in headers.items():
-        if (folder / name).exists() and not _starts_with(folder / name, header):
-            raise UsageError(
-                f"{folder / name}: this table holds something else. Give another --out."
-            )
+    for name, mark in marks.items():
+        if (folder / name).exists() and not _is_ours(folder / name, mark):
+            raise UsageError(f"{folder / name}: this holds something else. Give another --out.")
 
 
 def write_results(scores: Scores, folder: Path) -> None:
@@ -37,12 +36,12 @@ def write_results(scores: Scores, folder: Path) -> None:
     for name, content in contents.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
-    if not scores.comparison and _starts_with(folder / "groups.csv", GROUPS_HEADER):
+    if not scores.comparison and _is_ours(folder / "groups.csv", GROUPS_HEADER):
         (folder / "groups.csv").unlink()
 
 
-def _starts_with(path: Path, header: str) -> bool:
+def _is_ours(path: Path, mark: str) -> bool:
     if not path.is_file():
         return False
-    with path.open("rb") as table:
-        return table.read(len(header)) == header.encode()
+    with path.open("rb") as file:
+        return mark.encode() in file.read(256)

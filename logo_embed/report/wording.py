@@ -47,7 +47,7 @@ def judge_grades(scores: Scores) -> str:
     if validation.likeness is None or (tau := validation.likeness.tau) is None:
         return f"The grades are unchecked. {validation.unchecked}"
     if tau.low is None:
-        return "These ratings are too few or too uniform to say how far the grades can be trusted."
+        return "There are too few participants, or too little variety, to say how far to trust it."
     if not tau.differs_from_zero:
         return "The grades' agreement with the raters cannot be told from chance."
     if tau.value < 0:

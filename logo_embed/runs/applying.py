@@ -10,7 +10,7 @@ from logo_embed.grading.grader import Grader, LearntGrader
 from logo_embed.grading.grades import Grades, describe_drawings
 from logo_embed.grading.learning import describe_method
 from logo_embed.runs.version import Version
-from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.arrays import FramedStudy, has_colour
 from logo_embed.study.names import fold
 
 _SAME_PICTURE = 0.97  # The least cosine between a reference and another file of it.
@@ -32,7 +32,7 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     """Grade a study that has references, and mark the drawings that the version trained on."""
     features, references = version.features(framed.pictures), version.features(framed.references)
     likeness, nearest = _grade(version, framed, features, references)
-    trained_on = np.isin(framed.hashes, version.training.hashes)
+    trained_on = version.training.find(framed)
     method = (
         f"Each drawing was graded by the cosine between its embedding and that of its brand's "
         f"nearest reference, under logo-embed's {version.model} model."
@@ -40,21 +40,40 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     if isinstance(version.grader, LearntGrader):
         method = describe_method(version.level)
     method += f" The model was trained beforehand, on {trained_on.sum():,} of these drawings."
-    grey = "The model learnt from drawings with no colour, so colour was ignored."
     return Grades(
         framed=framed,
         model=version.model,
         level=version.level,
         simulated=framed.study.simulated or version.simulated,
         likeness=likeness,
-        # Another study's raters may have used another scale.
-        on_rating_scale=version.level == "ratings" and bool(trained_on.any()),
+        on_rating_scale=_shares_scale(version, framed.ratings),
         folds=np.zeros(len(features), int),
         trained_on=trained_on,
         method=method,
-        notes=() if version.framing.colour else (grey,),
+        notes=_note_colour(version, framed),
         **describe_drawings(framed, features, references, nearest),
     )
+
+
+def _shares_scale(version: Version, ratings: np.ndarray) -> bool:
+    """Whether the model predicts ratings, and these seem to be on the scale that it learnt."""
+    if version.level != "ratings" or not isinstance(version.grader, LearntGrader):
+        return False
+    if np.isnan(ratings).all():
+        return True
+    ends = np.nanmin(ratings), np.nanmax(ratings)
+    return bool(np.abs(version.grader.scale - ends).max() < np.ptp(version.grader.scale) / 3)
+
+
+def _note_colour(version: Version, framed: FramedStudy) -> tuple[str, ...]:
+    if not version.framing.colour:
+        return ("The model learnt from drawings with no colour, so colour was ignored.",)
+    if version.framing.crop and not has_colour(framed) and not framed.blank.all():
+        return (
+            "The model learnt from drawings in colour, and marks these down for having none. "
+            "To ignore colour, use `score` without --run.",
+        )
+    return ()
 
 
 def _grade(
@@ -77,14 +96,14 @@ def _require_known_logos(
     grader: Grader, framed: FramedStudy, references: np.ndarray, columns: np.ndarray
 ) -> None:
     """What the `likeness` model learnt about one logo says nothing about another."""
-    own = columns[framed.reference_brands, None] == grader.brands
-    known = (own & (references @ grader.references.T > _SAME_PICTURE)).any(axis=1)
-    for row in np.flatnonzero(~known & np.isin(framed.reference_brands, framed.brands)):
-        reference = framed.study.references[row]
-        raise StudyError(
-            f"{framed.study.root / reference.file}: this run did not learn this logo for "
-            f'"{reference.brand}". Train on this study, or use `score` without --run.'
-        )
+    same = references @ grader.references.T > _SAME_PICTURE
+    for brand in np.unique(framed.brands):
+        pairs = same[np.ix_(framed.reference_brands == brand, grader.brands == columns[brand])]
+        if not (pairs.any(axis=0).all() and pairs.any(axis=1).all()):
+            raise StudyError(
+                f"{framed.study.root / 'references'}: this run did not learn these references for "
+                f'"{framed.study.brands[brand]}". Train on this study, or score without --run.'
+            )
 
 
 def _places(brands: tuple[str, ...], among: tuple[str, ...]) -> np.ndarray:

@@ -58,7 +58,7 @@ def frame_study(study: Study, framing: Framing) -> FramedStudy:
 
 def without_unused_colour(framed: FramedStudy) -> FramedStudy:
     """The study in grey if nobody drew in colour: a black pen cannot get a colour wrong."""
-    if any(map(_has_colour, framed.pictures)):
+    if has_colour(framed):
         return framed
     for pictures in (framed.pictures, framed.references):
         for start in range(0, len(pictures), 256):
@@ -66,7 +66,12 @@ def without_unused_colour(framed: FramedStudy) -> FramedStudy:
     return replace(framed, framing=replace(framed.framing, colour=False))
 
 
-def _has_colour(picture: np.ndarray) -> bool:
+def has_colour(framed: FramedStudy) -> bool:
+    """Whether any drawing is in colour."""
+    return any(map(_is_coloured, framed.pictures))
+
+
+def _is_coloured(picture: np.ndarray) -> bool:
     """Whether there is more than the faint fringes that scanners and JPEG give black ink."""
     red, green, blue = np.moveaxis(picture, 2, 0)
     chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)

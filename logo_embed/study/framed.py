@@ -52,6 +52,20 @@ def read_framed(paths: Sequence[Path | None], framing: Framing) -> tuple[np.ndar
     return pictures, hashes
 
 
+def fingerprint(pictures: np.ndarray) -> np.ndarray:
+    """64 values of length 1 for each framed picture, which hardly change when it is saved again.
+
+    They are too few to redraw it from.
+    """
+    rows = pictures.reshape(len(pictures), np.prod(pictures.shape[1:]))
+    # The legacy generator, whose stream NumPy promises never to change: versions store these.
+    directions = np.random.RandomState(0).randn(rows.shape[1], 64).astype("float32")
+    directions -= directions.mean(axis=0)
+    chunks = np.split(rows, range(256, len(rows), 256))
+    prints = np.concatenate([(255 - chunk) @ directions for chunk in chunks])
+    return prints / np.maximum(np.linalg.norm(prints, axis=1, keepdims=True), 1e-9)
+
+
 def _narrow(picture: np.ndarray) -> np.ndarray:
     """Drop channels that say nothing, so that a picture hashes alike however it was saved."""
     if picture.shape[2] == 4 and picture[..., 3].min() == 255:

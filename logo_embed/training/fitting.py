@@ -32,7 +32,6 @@ def fit_network(
     seed: int,
     precision: str,
     epochs: int | None = None,
-    task: str = "Training",
 ) -> Fitted:
     """Train on `rows` of the drawings, in rising order. The same seed gives the same weights."""
     if spec.objective is None:
@@ -50,5 +49,5 @@ def fit_network(
     steps = count_steps(batches, epochs)
     with building_in(precision):
         model = assemble(spec, recipe, brands=len(framed.study.brands), steps=steps, seed=seed)
-    history = run_steps(model, batches, steps, task=task)
+    history = run_steps(model, batches, steps)
     return Fitted(finished_networks(model), steps, history)

@@ -25,7 +25,7 @@ def count_steps(batches: Batches, epochs: int | None) -> int:
     return int(np.clip(batches.recipe.epochs * batches.steps_per_epoch, *batches.recipe.steps))
 
 
-def run_steps(model: Objective, batches: Batches, steps: int, *, task: str = "Training") -> History:
+def run_steps(model: Objective, batches: Batches, steps: int) -> History:
     """Train, and give each epoch's mean loss and spread.
 
     This is `fit` without its seconds of tracing. Raises TrainingError as soon as the loss is not
@@ -39,7 +39,7 @@ def run_steps(model: Objective, batches: Batches, steps: int, *, task: str = "Tr
     embed = tf.function(model.network, autograph=False)
     history: History = []
     # The next batch is drawn while this one trains.
-    with ThreadPoolExecutor(1) as drawer, progress_bar(task, steps) as bar:
+    with ThreadPoolExecutor(1) as drawer, progress_bar("Training", steps) as bar:
         for epoch, first in enumerate(range(0, steps, batches.steps_per_epoch)):
             order = batches.shuffle(epoch)
             if batches.recipe.sampling == "mined":

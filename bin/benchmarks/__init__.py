@@ -1,0 +1,1 @@
+"""Whole processes, timed beside the peers and scored by the peers' own judge."""

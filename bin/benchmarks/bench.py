@@ -1,0 +1,62 @@
+"""Run a process for its cost, and have the judge score what it wrote."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+PRODUCT = Path(sys.executable).with_name("logo-embed")
+
+Row = tuple[str, dict[str, float]]  # What was measured, and its figures by name.
+
+
+def run(*command: object) -> tuple[dict[str, float], str]:
+    """Run a process to its end, and give what it cost and what it printed."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=errors)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        cost = {"seconds": time.perf_counter() - start, "GB": usage.ru_maxrss * 1024 / 1e9}
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise click.ClickException(f"{process.args!r} failed:\n{errors.read()}")
+        return cost, output.read()
+
+
+@dataclass(frozen=True)
+class Bench:
+    study: Path
+    peers: Path
+    scratch: Path
+
+    def judge(self, result: Path, study: Path | None = None) -> Any:
+        return json.loads(
+            run(sys.executable, self.peers / "judge.py", study or self.study, result)[1]
+        )
+
+    def judge_embeddings(self, embeddings: Path) -> dict[str, float]:
+        judged = self.judge(embeddings)
+        return {
+            f"{figure}, {part.replace('_', ' ')}": judged[part][figure]
+            for figure in ("coarse", "fine")
+            for part in ("training", "held_out")
+        }
+
+    def train(self, model: str, seed: int) -> dict[str, float]:
+        """Train MODEL or MODEL:RECIPE into `scratch`/run, on what the peers train on."""
+        name, _, recipe = model.partition(":")
+        part, out, embeddings = (self.scratch / each for each in ("part", "run", "ours.npz"))
+        if not part.exists():
+            run(sys.executable, self.peers / "training_part.py", self.study, part)
+        settings = "--model", name, "--recipe", recipe or "tuned", "--seed", seed, "--holdout", 0
+        cost, _ = run(PRODUCT, "train", *settings, "--data", part, "--out", out)
+        run(PRODUCT, "embed", "--run", out, self.study, "--out", embeddings)
+        return cost | self.judge_embeddings(embeddings)

@@ -1,0 +1,68 @@
+"""`score`: at each level, with fewer ratings, and with a saved model."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import scipy
+
+from benchmarks.bench import PRODUCT, Bench, Row, run
+
+Table = list[dict[str, str]]
+
+
+def measure_grading(bench: Bench, seeds: int) -> Iterator[Row]:
+    """Every figure is of cross-fitted grades, or of participants that a saved model never saw."""
+    table, out = _read(bench.study / "ratings.csv"), bench.scratch / "scores"
+    # The judge's held-out participants, as a study of their own for it to score.
+    people = set(sorted({row["participant"] for row in table})[::4])
+    quarter = bench.scratch / "quarter"
+    _write([row for row in table if row["participant"] in people], quarter / "ratings.csv")
+
+    def score(*options: object, rated: list[bool] | None = None) -> dict[str, float]:
+        if rated is not None:
+            pairs = zip(table, rated, strict=True)
+            fewer = [row if kept else row | {"rating": ""} for row, kept in pairs]
+            options += "--ratings", _write(fewer, bench.scratch / "fewer.csv")
+        cost, _ = run(PRODUCT, "score", "--data", bench.study, "--out", out, *options)
+        figures = {"fine, quarter": bench.judge(out / "likeness.csv", quarter)["fine"]}
+        if "--run" not in options:
+            figures["fine"] = bench.judge(out / "likeness.csv")["fine"]
+        return cost | figures
+
+    for seed in range(seeds):
+        yield "from nothing", score("--seed", seed, "--learn-from", "nothing")
+        figures = score("--seed", seed, "--learn-from", "brands")
+        yield "from brands", figures | {"ranking": _judge_ranking(_read(out / "brands.csv"), table)}
+        queue = np.random.default_rng(seed).permutation(len(table))
+        for count in (100, 300, 1000):
+            yield f"from {count:,} ratings", score("--seed", seed, rated=list(queue < count))
+        yield "from all ratings", score("--seed", seed)
+        others = [row["participant"] not in people for row in table]
+        yield "quarter's ratings blanked", score("--seed", seed, rated=others)
+    bench.train("likeness", 0)
+    yield "--run, trained without the quarter", score("--run", bench.scratch / "run")
+
+
+def _judge_ranking(brands: Table, ratings: Table) -> float:
+    """Spearman's correlation of memorability with mean rating."""
+    means = [
+        fmean(float(row["rating"]) for row in ratings if f"/{brand['brand']}/" in row["file"])
+        for brand in brands
+    ]
+    return scipy.stats.spearmanr([float(brand["memorability"]) for brand in brands], means)[0]
+
+
+def _read(path: Path) -> Table:
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def _write(table: Table, path: Path) -> Path:
+    path.parent.mkdir(exist_ok=True)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(table[0]))
+        writer.writeheader()
+        writer.writerows(table)
+    return path
