@@ -31,7 +31,11 @@ def test_each_model_learns_by_each_recipe(model, recipe, study, tmp_path):
 
     history = record(trained.path)["history"]
     assert len(history) == 40
-    assert history[-1]["loss"] < history[0]["loss"]
+    # A mean over the semi-hard band stays near half the margin, however few triplets are left.
+    if (model, recipe) == ("deeprank", "tuned"):
+        assert trained.evaluation.training.coarse > trained.baseline.training.coarse + 0.2
+    else:
+        assert history[-1]["loss"] < history[0]["loss"]
     assert trained.evaluation.training.coarse > 0.4  # Chance is 0.2.
     assert api.embed(tmp_path, study / "references").embeddings.shape == (6, 32)
 
