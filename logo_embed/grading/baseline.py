@@ -23,7 +23,7 @@ def evaluate_pixels(framed: FramedStudy, trained: np.ndarray) -> Evaluation:
     embeddings, likeness = _flatten(raw.pictures), None
     if len(raw.references):
         grader = Grader(references=_flatten(raw.references), brands=raw.reference_brands)
-        likeness = grader.grade(embeddings, raw.blank)[np.arange(len(rows)), raw.brands]
+        likeness = grader.grade_as(raw.brands, embeddings, raw.blank)
     known = TrainingDrawings.choose(raw, embeddings, trained[rows])
     return evaluate_embeddings("pixels", raw, embeddings, likeness, known)
 

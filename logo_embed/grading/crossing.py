@@ -37,9 +37,9 @@ def cross_fit(
         others = examples.take(np.flatnonzero(folds[rows] != fold))
         grader = learn_grader(others, level, framed.ratings[framed.blank & (folds != fold)])
         part = np.flatnonzero(folds == fold)
-        grades = grader.grade(features[part], framed.blank[part])
-        likeness[part] = grades[np.arange(len(part)), framed.brands[part]]
-        nearest[part] = grader.resemble(features[part]).argmax(axis=1)
+        held = features[part]
+        likeness[part] = grader.grade_as(framed.brands[part], held, framed.blank[part])
+        nearest[part] = grader.resemble(held).argmax(axis=1)
     # Folds may differ on the lowest rating.
     likeness[framed.blank] = likeness.min()
 

@@ -8,7 +8,7 @@ import scipy
 
 from logo_embed.study.arrays import FramedStudy
 
-MOST_EXAMPLES = 4000  # Learning takes time cubic in their number, and gains little from more.
+MOST_EXAMPLES = 4000  # Learning takes time cubic in their number.
 _SAME_LOGO = 0.985  # References with a higher cosine than this are copies of one logo.
 
 

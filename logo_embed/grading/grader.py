@@ -31,6 +31,10 @@ class Grader:
         """The likeness to every brand, as N×brands."""
         return xp.where(blank[:, None], np.float32(-1), self.resemble(features, xp))
 
+    def grade_as(self, brands: np.ndarray, features: np.ndarray, blank: np.ndarray) -> np.ndarray:
+        """Each drawing's likeness to the one brand that it was meant to be."""
+        return self.grade(features, blank)[np.arange(len(brands)), brands]
+
     def _best_version(self, values: Array, xp: Namespace) -> Array:
         versions = [np.flatnonzero(self.brands == brand) for brand in np.unique(self.brands)]
         # Repeating a brand's references up to the longest list changes no maximum.

@@ -24,9 +24,9 @@ def contrast_references(examples: Examples) -> np.ndarray:
     references, logos = examples.references, examples.reference_logos
     if not logos.any():
         return references
-    cosines = references @ references.T
-    copies = np.sum((logos[:, None] == logos) * np.exp((cosines - 1) / _LOOK_ALIKE), axis=0)
-    rivals = (logos[:, None] != logos) * np.exp((cosines - 1) / _LOOK_ALIKE) / copies
+    closeness = np.exp((references @ references.T - 1) / _LOOK_ALIKE)
+    copies = np.sum((logos[:, None] == logos) * closeness, axis=0)
+    rivals = (logos[:, None] != logos) * closeness / copies
     return 2 * references - rivals / rivals.sum(axis=1, keepdims=True) @ references
 
 

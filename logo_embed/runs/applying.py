@@ -85,9 +85,7 @@ def _grade(
     if isinstance(version.grader, LearntGrader):
         grader, columns = version.grader, _places(framed.study.brands, version.brands)
         _require_known_logos(grader, framed, references, columns)
-    likeness = grader.grade(features, framed.blank)[
-        np.arange(len(features)), columns[framed.brands]
-    ]
+    likeness = grader.grade_as(columns[framed.brands], features, framed.blank)
     resemblance = np.where(columns < 0, -np.inf, grader.resemble(features)[:, columns])
     return likeness.astype(float), resemblance.argmax(axis=1)
 
