@@ -1,8 +1,9 @@
 """`evaluate`: measure a saved model on a study."""
 
 from pathlib import Path
+from typing import Unpack
 
-from logo_embed.api.studies import PathLike, open_study
+from logo_embed.api.studies import PathLike, Reading, open_study
 from logo_embed.grading.evaluation import Evaluation
 from logo_embed.runs.applying import evaluate_version
 from logo_embed.runs.version import read_version
@@ -10,10 +11,10 @@ from logo_embed.study.arrays import frame_study
 
 
 def evaluate(
-    run: PathLike, *, data: PathLike | None = None, ratings: PathLike | None = None
+    run: PathLike, *, data: PathLike | None = None, **reading: Unpack[Reading]
 ) -> Evaluation:
     """Measure a version, or a run's newest, on a study. Without `data`, on the built-in one."""
     version = read_version(Path(run))
-    with open_study(data, ratings, version) as study:
+    with open_study(data, version, **reading) as study:
         framed = frame_study(study, version.framing)
     return evaluate_version(version, framed, version.features(framed.pictures))

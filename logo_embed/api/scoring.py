@@ -1,9 +1,10 @@
 """`score`: grade every drawing, rank the brands, and write the evidence for both."""
 
 from pathlib import Path
+from typing import Unpack
 
 from logo_embed.api.likeness import extract_features
-from logo_embed.api.studies import PathLike, open_study, require_references
+from logo_embed.api.studies import PathLike, Reading, open_study, require_references
 from logo_embed.catalogue import LEVELS, MODELS, Level, check_seed, require_choice
 from logo_embed.errors import UsageError
 from logo_embed.files import require_writable
@@ -19,13 +20,13 @@ from logo_embed.study.framing import Framing
 def score(
     *,
     data: PathLike | None = None,
-    ratings: PathLike | None = None,
     out: PathLike | None = None,
     run: PathLike | None = None,
     learn_from: Level | None = None,
     by: str | None = None,
     seed: int = 0,
     weights: PathLike | None = None,
+    **reading: Unpack[Reading],
 ) -> Scores:
     """Grade a study, and with `out`, write likeness.csv, brands.csv and report.html there.
 
@@ -44,7 +45,7 @@ def score(
         require_writable(Path(out))
         check_folder(Path(out))
     version = None if run is None else read_version(Path(run))
-    with open_study(data, ratings, version) as study:
+    with open_study(data, version, **reading) as study:
         require_references(study)
         if by is not None:
             check_column(study, by)

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypedDict
 
 from logo_embed.errors import StudyError, UsageError
 from logo_embed.runs.version import Version
@@ -12,6 +13,12 @@ from logo_embed.study.reading import read_study
 from logo_embed.study.records import Study
 
 PathLike = str | os.PathLike[str]
+
+
+class Reading(TypedDict, total=False):
+    """How to read a study. Every function that takes `data` takes these keywords too."""
+
+    ratings: PathLike | None  # A table to use in place of the study's own.
 
 
 def example(folder: PathLike) -> Study:
@@ -31,7 +38,7 @@ def example(folder: PathLike) -> Study:
 
 @contextmanager
 def open_study(
-    data: PathLike | None, ratings: PathLike | None, version: Version | None = None
+    data: PathLike | None, version: Version | None = None, *, ratings: PathLike | None = None
 ) -> Iterator[Study]:
     """The study in `data`, or else the built-in one, whose files last as long as the block."""
     table = None if ratings is None else Path(ratings)

@@ -3,10 +3,11 @@
 import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
-from logo_embed.api.studies import PathLike, open_study, require_references
+from logo_embed.api.studies import PathLike, Reading, open_study, require_references
 from logo_embed.catalogue import LEVELS, PRECISIONS, Level, check_seed, look_up, require_choice
 from logo_embed.console import start_tensorflow
 from logo_embed.errors import StudyError, UsageError
@@ -34,7 +35,6 @@ def train(
     model: str,
     *,
     data: PathLike | None = None,
-    ratings: PathLike | None = None,
     out: PathLike | None = None,
     recipe: str = "tuned",
     seed: int = 0,
@@ -43,6 +43,7 @@ def train(
     precision: str = "auto",
     learn_from: Level | None = None,
     weights: PathLike | None = None,
+    **reading: Unpack[Reading],
 ) -> Trained:
     """Train on a study, or on the built-in one, and add a version to `out` or runs/<model>.
 
@@ -59,7 +60,7 @@ def train(
         raise UsageError("--learn-from and --weights are only for the likeness model.")
     run = Path("runs", model) if out is None else Path(out)
     prepare_run(run)
-    with open_study(data, ratings) as study:
+    with open_study(data, **reading) as study:
         if pretrained:
             require_references(study)
         framed = frame_study(study, Framing(side=method.side, crop=method.crop))

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -7,13 +8,12 @@ from logo_embed.cli import options
 
 @click.command()
 @options.run
-@options.data
-@options.ratings
+@options.study
 @options.as_json
-def evaluate(run: Path, data: Path | None, ratings: Path | None, as_json: bool) -> None:
+def evaluate(run: Path, as_json: bool, **settings: Any) -> None:
     """Measure a run on training and on unseen drawings."""
     from logo_embed import api
     from logo_embed.report.text import format_evaluations, format_json
 
-    evaluation = api.evaluate(run, data=data, ratings=ratings)
+    evaluation = api.evaluate(run, **settings)
     click.echo(format_json(evaluation) if as_json else format_evaluations(evaluation))

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -9,8 +10,6 @@ from logo_embed.catalogue import LEVELS
 PATH = click.Path(path_type=Path, readable=False)
 
 run = click.option("--run", required=True, type=PATH, help="A run, or one of its versions.")
-data = click.option("--data", type=PATH, help="A study. Without it, the simulated one.")
-ratings = click.option("--ratings", type=PATH, help="A table to use in place of ratings.csv.")
 seed = click.option("--seed", default=0, help="The same seed gives the same result.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 learn_from = click.option(
@@ -21,3 +20,14 @@ learn_from = click.option(
 weights = click.option(
     "--weights", type=PATH, help="A folder of pretrained weights, in place of the download."
 )
+_STUDY = (
+    click.option("--data", type=PATH, help="A study. Without it, the simulated one."),
+    click.option("--ratings", type=PATH, help="A table to use in place of ratings.csv."),
+)
+
+
+def study(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --data and the options for reading it, which the API takes by the same names."""
+    for option in reversed(_STUDY):
+        command = option(command)
+    return command

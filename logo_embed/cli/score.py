@@ -7,8 +7,7 @@ from logo_embed.cli import options
 
 
 @click.command()
-@options.data
-@options.ratings
+@options.study
 @click.option("--out", required=True, type=options.PATH, help="The folder for the results.")
 @options.learn_from
 @click.option("--run", type=options.PATH, help="Grade with a saved model instead of learning.")

@@ -8,8 +8,7 @@ from logo_embed.cli import options
 
 @click.command()
 @click.option("--model", required=True, type=click.Choice(list(MODELS), case_sensitive=False))
-@options.data
-@options.ratings
+@options.study
 @click.option("--out", type=options.PATH, help="The run to add to.  [default: runs/MODEL]")
 @click.option("--recipe", default="tuned", type=click.Choice(RECIPES), help="Ours, or the paper's.")
 @options.seed

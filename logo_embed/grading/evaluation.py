@@ -33,6 +33,7 @@ class Evaluation:
     has_ratings: bool
     training: Figures
     held_out: Figures
+    saw_ratings: bool = False  # Whether the model learnt from its training drawings' ratings.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,6 +32,8 @@ def _format_figures(figures: Figures) -> tuple[str, str, str, str]:
 
 def _explain(evaluation: Evaluation) -> list[str]:
     notes = [SIMULATED] if evaluation.simulated else []
+    if evaluation.saw_ratings:
+        notes.append("The model saw its training drawings' ratings, so trust only held-out fine.")
     if not evaluation.held_out.drawings:
         notes.append("Nothing is held out, so these figures don't show how new drawings will fare.")
     elif evaluation.held_out.coarse is None:

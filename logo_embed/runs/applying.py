@@ -25,7 +25,8 @@ def evaluate_version(version: Version, framed: FramedStudy, features: np.ndarray
         likeness, _ = _grade(version, framed, features, version.features(framed.references))
     embeddings = version.grader.embed(features)
     evaluation = evaluate_embeddings(version.model, framed, embeddings, likeness, known)
-    return replace(evaluation, simulated=evaluation.simulated or version.simulated)
+    simulated = evaluation.simulated or version.simulated
+    return replace(evaluation, simulated=simulated, saw_ratings=version.level == "ratings")
 
 
 def grade_with_version(version: Version, framed: FramedStudy) -> Grades:

@@ -51,6 +51,8 @@ class Study:
     brands: tuple[str, ...]
     drawings: tuple[Drawing, ...]
     references: tuple[Reference, ...]
+    ranked: bool = False  # The ratings are ranks within a brand, and say nothing between brands.
+    notes: tuple[str, ...] = ()  # Sentences that every result must carry: what was left out.
 
     @property
     def simulated(self) -> bool:
