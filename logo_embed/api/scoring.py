@@ -7,7 +7,6 @@ from logo_embed.api.likeness import extract_features
 from logo_embed.api.studies import PathLike, Reading, open_study, require_references
 from logo_embed.catalogue import LEVELS, MODELS, Level, check_seed, require_choice
 from logo_embed.errors import UsageError
-from logo_embed.files import require_writable
 from logo_embed.grading.crossing import cross_fit
 from logo_embed.grading.scores import Scores, check_column, summarise
 from logo_embed.runs.applying import grade_with_version
@@ -41,12 +40,12 @@ def score(
         require_choice("level", learn_from, LEVELS)
     if run is not None and (learn_from or weights):
         raise UsageError("A saved model has done its learning: give --run alone, or leave it out.")
-    if out is not None:
-        require_writable(Path(out))
-        check_folder(Path(out))
     version = None if run is None else read_version(Path(run))
     with open_study(data, version, **reading) as study:
         require_references(study)
+        if out is not None:
+            table = reading.get("ratings")
+            check_folder(Path(out), study.root, None if table is None else Path(table))
         if by is not None:
             check_column(study, by)
         framing = version.framing if version else Framing(side=MODELS["likeness"].tuned.side)

@@ -1,17 +1,12 @@
 """A study's scores as tidy CSV, for R or a spreadsheet."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Mapping
 
-import numpy as np
-
-from logo_embed.files import as_spreadsheet_text
 from logo_embed.grading.comparison import Comparison, extra_columns
 from logo_embed.grading.ranking import Turnout
 from logo_embed.grading.scores import Scores
 from logo_embed.metrics.jackknife import Estimate
+from logo_embed.report.csv_text import format_csv
 
 GROUPS_HEADER = "column,group,likeness,low,high,"
 
@@ -20,7 +15,6 @@ _OWN_COLUMNS = re.compile(
     "|trained_on|simulated"
 )
 _R_KEYWORDS = re.compile("if|else|repeat|while|function|for|in|next|break")
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 
 
 def format_likeness(scores: Scores) -> str:
@@ -46,7 +40,7 @@ def format_likeness(scores: Scores) -> str:
         }
         for row, drawing in enumerate(study.drawings)
     )
-    return _format_csv(rows, grades.simulated)
+    return format_csv(rows, grades.simulated)
 
 
 def format_brands(scores: Scores) -> str:
@@ -62,7 +56,7 @@ def format_brands(scores: Scores) -> str:
         }
         for score in scores.brands
     )
-    return _format_csv(rows, scores.grades.simulated)
+    return format_csv(rows, scores.grades.simulated)
 
 
 def format_groups(comparison: Comparison, simulated: bool) -> str:
@@ -80,7 +74,7 @@ def format_groups(comparison: Comparison, simulated: bool) -> str:
         }
         for score in comparison.groups
     )
-    return _format_csv(rows, simulated)
+    return format_csv(rows, simulated)
 
 
 def _spread(estimate: Estimate | None, *names: str) -> dict[str, float | None]:
@@ -103,26 +97,3 @@ def _name_extras(columns: list[str]) -> dict[str, str]:
             name = f"{stem}_{(copy := copy + 1)}"
         names[name] = column
     return names
-
-
-def _format_csv(rows: Iterable[Mapping[str, object]], simulated: bool) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    for place, row in enumerate(rows):
-        cells = {**row, "simulated": True} if simulated else row
-        if place == 0:
-            writer.writerow(cells)
-        writer.writerow(map(_format_cell, cells.values()))
-    return text.getvalue()
-
-
-def _format_cell(value: object) -> str:
-    match value:
-        case None:
-            return ""
-        case bool() | np.bool_():
-            return "TRUE" if value else "FALSE"
-        case str() if not _NUMBER.fullmatch(value):
-            return as_spreadsheet_text(value)
-        case _:
-            return str(value)
