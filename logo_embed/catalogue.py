@@ -1,5 +1,6 @@
 """The table of models and their recipes. It needs only the standard library."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
@@ -10,6 +11,8 @@ Level = Literal["nothing", "brands", "ratings"]  # What a model learns from.
 
 LEVELS = get_args(Level)
 RECIPES = ("tuned", "paper")
+SAMPLINGS = ("brand", "relevance")
+PAPER_MODELS = ("convnet", "visnet", "deeprank", "ranknet", "vae")
 PRECISIONS = ("auto", "float32", "mixed_bfloat16", "mixed_float16")
 
 
@@ -20,7 +23,8 @@ class Recipe:
     side: int = 50
     crop: bool = False  # Frame each picture by its ink, and ignore colour where nobody drew in it.
     augment: float = 0  # The strength of the random warps.
-    sampling: Literal["shuffled", "balanced", "mined"] = "shuffled"
+    batching: Literal["shuffled", "balanced", "mined"] = "shuffled"
+    relevance: bool = False  # Favour drawings rated highly, and order each brand's by rating.
     references: int = 0  # How many of a balanced batch's pictures are true logos.
     erased: int = 0  # How many have patches rubbed out.
     dropout: float = 0  # Of the tri-linear network's deep path.
@@ -37,6 +41,21 @@ class Recipe:
     smoothing: float = 0
     beta: float = 1
 
+    @property
+    def batch_size(self) -> int:
+        """The pictures in a batch. Mined ones come in threes."""
+        return self.batch // 3 * 3 if self.batching == "mined" else self.batch
+
+    def steps_per_epoch(self, drawings: int) -> int:
+        return max(1, round(drawings / self.batch_size))
+
+    def count_steps(self, drawings: int, epochs: int | None) -> int:
+        """The steps in so many epochs, or in the recipe's own number, kept within its bounds."""
+        if epochs is not None:
+            return epochs * self.steps_per_epoch(drawings)
+        fewest, most = self.steps
+        return min(max(self.epochs * self.steps_per_epoch(drawings), fewest), most)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ModelSpec:
@@ -52,11 +71,16 @@ class ModelSpec:
         """Whether its network learns by telling brands apart."""
         return self.objective not in (None, "vae")
 
+    @property
+    def takes_relevance(self) -> bool:
+        """Whether it learns from distances between drawings, which ratings can order."""
+        return self.objective in ("triplet", "contrastive")
+
 
 _TUNED = Recipe(
     crop=True,
     augment=0.8,
-    sampling="balanced",
+    batching="balanced",
     references=8,
     erased=20,
     optimiser="muon",
@@ -65,7 +89,8 @@ _TUNED = Recipe(
 )
 _TUNED_SOFTMAX = replace(_TUNED, epochs=70, rate=0.005, augment=1.3, scale=7, smoothing=0.05)
 _PRETRAINED = Recipe(side=112, crop=True)
-_MINED = Recipe(sampling="mined", epochs=100)
+_MINED = Recipe(batching="mined", epochs=100)
+_TUNED_VAE = replace(_TUNED, batching="shuffled", references=0, erased=0, augment=0.5, epochs=60)
 
 # docs/benchmark.md has what each should score, and how long it should take.
 MODELS = {
@@ -89,12 +114,10 @@ MODELS = {
         tuned=replace(_TUNED, margin=0.5),
     ),
     "vae": ModelSpec(
-        network="base",
-        objective="vae",
-        paper=Recipe(),
-        tuned=replace(
-            _TUNED, sampling="shuffled", references=0, erased=0, augment=0.5, epochs=60, beta=0.5
-        ),
+        network="base", objective="vae", paper=Recipe(), tuned=replace(_TUNED_VAE, beta=0.5)
+    ),
+    "beta-vae": ModelSpec(
+        network="base", objective="vae", paper=Recipe(beta=4), tuned=replace(_TUNED_VAE, beta=4)
     ),
     "pixels": ModelSpec(network="pixels", objective=None, paper=Recipe(), tuned=Recipe()),
     "likeness": ModelSpec(
@@ -103,11 +126,24 @@ MODELS = {
 }
 
 
-def look_up(model: str, recipe: str) -> tuple[ModelSpec, Recipe]:
-    """A model's row and one of its recipes, by their names."""
+def look_up(
+    model: str, recipe: str, *, sampling: str = "brand", beta: float | None = None
+) -> tuple[ModelSpec, Recipe]:
+    """A model's row and one of its recipes, by their names, with the caller's changes."""
     require_choice("model", model, MODELS)
     require_choice("recipe", recipe, RECIPES)
-    return MODELS[model], getattr(MODELS[model], recipe)
+    require_choice("sampling", sampling, SAMPLINGS)
+    spec = MODELS[model]
+    if sampling == "relevance" and not spec.takes_relevance:
+        raise UsageError("--sampling relevance is only for deeprank and ranknet.")
+    method = replace(getattr(spec, recipe), relevance=sampling == "relevance")
+    if beta is None:
+        return spec, method
+    if model != "beta-vae":
+        raise UsageError("--beta is only for the beta-vae model.")
+    if not 0 < beta < math.inf:
+        raise UsageError(f"Beta must be a number above 0, not {beta}.")
+    return spec, replace(method, beta=float(beta))
 
 
 def require_choice(kind: str, name: str, choices: Iterable[str]) -> None:
@@ -120,3 +156,12 @@ def check_seed(seed: int) -> None:
     """Raise UsageError unless every library takes this seed."""
     if not 0 <= seed < 2**32:
         raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+
+
+def check_training(epochs: int | None, holdout: float, precision: str) -> None:
+    """Raise UsageError for a setting that no model can train with."""
+    require_choice("precision", precision, PRECISIONS)
+    if epochs is not None and epochs < 1:
+        raise UsageError(f"The epochs must be 1 or more, not {epochs}.")
+    if not 0 <= holdout < 1:
+        raise UsageError(f"The holdout is a share, from 0 up to but not 1, so not {holdout}.")

@@ -9,15 +9,16 @@ from typing import Any
 from tqdm import tqdm
 
 
-def progress_bar(task: str, work: int | Collection[Any], *, delay: float = 0) -> Any:
+def progress_bar(task: str | None, work: int | Collection[Any], *, delay: float = 0) -> Any:
     """A bar with the time left, to update so many times or to loop over.
 
-    It shows after `delay` seconds, and seldom redraws in a log.
+    It shows after `delay` seconds, and seldom redraws in a log. With no task, it never shows.
     """
     return tqdm(
         range(work) if isinstance(work, int) else work,
         desc=task,
         delay=delay,
+        disable=task is None,
         mininterval=0.2 if sys.stderr.isatty() else 5,
         bar_format="{desc} {percentage:3.0f}% |{bar:24}| {remaining} left{postfix}",
     )

@@ -13,7 +13,11 @@ from logo_embed import objectives
 from logo_embed.objectives.losses import given_contrastive_loss, given_triplet_loss
 from logo_embed.objectives.mining import mine_triplets
 
-BATCH_LOSSES = [objectives.semi_hard_triplet_loss, objectives.contrastive_loss]
+BATCH_LOSSES = [
+    objectives.semi_hard_triplet_loss,
+    objectives.band_triplet_loss,
+    objectives.contrastive_loss,
+]
 
 
 def random_batch(seed, count):
@@ -42,7 +46,7 @@ def test_triplet_loss_and_its_gradient_match_a_loop(seed, count):
 
     variable = tf.Variable(points)
     with tf.GradientTape() as tape:
-        loss = objectives.semi_hard_triplet_loss(variable, brands, margin=0.7)
+        loss = objectives.band_triplet_loss(variable, brands, margin=0.7)
 
     assert float(loss) == pytest.approx(statistics.fmean(terms or [0]), abs=1e-5)
     expected = np.mean(slopes or [points * 0], axis=0)

@@ -104,7 +104,7 @@ def test_plain_class_folders_train_and_say_what_needs_references(cli, study, tmp
 def test_failed_training_says_why_and_saves_nothing(
     loss, message, cli, study, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(triplet, "semi_hard_triplet_loss", loss)
+    monkeypatch.setattr(triplet, "band_triplet_loss", loss)
 
     result = cli("train", "--model", "deeprank", "--data", study, "--out", tmp_path, status=1)
 
@@ -174,7 +174,7 @@ def test_a_batch_depends_on_the_seed_and_the_step_alone(batches):
 
 
 def test_a_balanced_batch_shows_small_brands_and_references(batches):
-    pictures, brands = batches.draw(0, batches.shuffle(0))
+    pictures, (brands, _) = batches.draw(0, batches.shuffle(0))
 
     centres = pictures[:, 4, 4, 0]
     whole = slice(-batches.recipe.erased)
@@ -188,7 +188,8 @@ def test_the_more_ink_is_erased_the_likelier_a_drawing_has_no_brand(batches):
 
     drawn = [unwarped.draw(step, batches.shuffle(0)) for step in range(30)]
 
-    pictures, brands = map(np.concatenate, zip(*drawn, strict=True))
+    pictures = np.concatenate([pictures for pictures, _ in drawn])
+    brands = np.concatenate([labels.brands for _, labels in drawn])
     left = 1 - pictures.mean(axis=(1, 2, 3)) / 255
     assert np.mean(brands[left < 0.5] == -1) > 0.5 > np.mean(brands[left > 0.5] == -1)
     assert np.mean(brands[left > 0.99] == -1) < 0.01

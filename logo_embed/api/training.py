@@ -5,19 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
-
 from logo_embed.api.studies import PathLike, Reading, open_study, require_references
-from logo_embed.catalogue import LEVELS, PRECISIONS, Level, check_seed, look_up, require_choice
+from logo_embed.catalogue import LEVELS, Level, check_seed, check_training, look_up, require_choice
 from logo_embed.console import start_tensorflow
-from logo_embed.errors import StudyError, UsageError
+from logo_embed.errors import UsageError
 from logo_embed.grading.baseline import evaluate_pixels
 from logo_embed.grading.evaluation import Evaluation
 from logo_embed.runs.folders import prepare_run
 from logo_embed.runs.pretrained import find_weights
-from logo_embed.study.arrays import FramedStudy, frame_study, without_unused_colour
+from logo_embed.study.arrays import frame_study, without_unused_colour
 from logo_embed.study.framing import Framing
-from logo_embed.study.splits import hold_out
+from logo_embed.study.trainable import choose_training, require_trainable
 
 _log = logging.getLogger(__name__)
 
@@ -41,6 +39,8 @@ def train(
     epochs: int | None = None,
     holdout: float = 0.2,
     precision: str = "auto",
+    sampling: str = "brand",
+    beta: float | None = None,
     learn_from: Level | None = None,
     weights: PathLike | None = None,
     **reading: Unpack[Reading],
@@ -48,11 +48,12 @@ def train(
     """Train on a study, or on the built-in one, and add a version to `out` or runs/<model>.
 
     `holdout` is the share of participants kept out of training, to measure the model on.
-    `learn_from` and `weights` are for the likeness model, as in `score`.
+    `sampling` is for deeprank and ranknet, and `beta` for beta-vae. `learn_from` and `weights` are
+    for the likeness model, as in `score`.
     """
-    spec, method = look_up(model, recipe)
-    require_choice("precision", precision, PRECISIONS)
-    _check_numbers(seed, epochs, holdout)
+    spec, method = look_up(model, recipe, sampling=sampling, beta=beta)
+    check_seed(seed)
+    check_training(epochs, holdout, precision)
     pretrained = spec.network == "pretrained"
     if learn_from is not None:
         require_choice("level", learn_from, LEVELS)
@@ -64,7 +65,10 @@ def train(
         if pretrained:
             require_references(study)
         framed = frame_study(study, Framing(side=method.side, crop=method.crop))
-        trained = _choose_training(framed, holdout, seed, needs_brands=spec.needs_brands)
+        trained = choose_training(framed, holdout, seed)
+        require_trainable(framed, trained, spec, method)
+        if holdout and (trained == ~framed.blank).all():
+            _log.warning("There are too few participants to hold any out.")
         if method.crop:
             framed = without_unused_colour(framed)
         baseline = evaluate_pixels(framed, trained)
@@ -78,35 +82,10 @@ def train(
         learnt = learn_likeness(framed, trained, seed=seed, asked=learn_from, weights=found)
     else:
         learnt = learn_network(
-            model, recipe, framed, trained, seed=seed, epochs=epochs, precision=precision
+            model, method, framed, trained, seed=seed, epochs=epochs, precision=precision
         )
-    learnt = replace(learnt, record={"seed": seed, "holdout": holdout, **learnt.record})
+    settings = {"recipe": recipe, **learnt.record["settings"]}
+    record = {"seed": seed, "holdout": holdout, **learnt.record, "settings": settings}
+    learnt = replace(learnt, record=record)
     path, evaluation = save_version(run, model, learnt, framed, trained)
     return Trained(path=path, evaluation=evaluation, baseline=baseline)
-
-
-def _check_numbers(seed: int, epochs: int | None, holdout: float) -> None:
-    check_seed(seed)
-    if epochs is not None and epochs < 1:
-        raise UsageError(f"The epochs must be 1 or more, not {epochs}.")
-    if not 0 <= holdout < 1:
-        raise UsageError(f"The holdout is a share, from 0 up to but not 1, so not {holdout}.")
-
-
-def _choose_training(
-    framed: FramedStudy, holdout: float, seed: int, *, needs_brands: bool
-) -> np.ndarray:
-    """Mark the drawings to train on: not blank, and not a held-out participant's."""
-    drawn, root = ~framed.blank, framed.study.root
-    if drawn.sum() < 2:
-        raise StudyError(f"{root}: training needs at least two drawings that are not blank.")
-    if needs_brands and len(np.unique(framed.brands[drawn])) < 2:
-        raise StudyError(
-            f"{root}: this model learns by telling brands apart, and only one brand has drawings. "
-            "Add another, or train likeness or the vae."
-        )
-    trained = drawn.copy()
-    trained[drawn] = ~hold_out(framed.groups[drawn], framed.brands[drawn], holdout, seed)
-    if holdout and (trained == drawn).all():
-        _log.warning("There are too few participants to hold any out.")
-    return trained

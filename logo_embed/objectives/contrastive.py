@@ -5,15 +5,15 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from logo_embed.objectives.losses import contrastive_loss, given_contrastive_loss
-from logo_embed.objectives.objective import Batch, Logs, Measured, Objective
+from logo_embed.objectives.losses import contrastive_loss, given_contrastive_loss, ordering_loss
+from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
 
 
 class ContrastiveModel(Objective):
     """Pulls a brand's pictures together, and pushes others out to `margin`, `push` times as hard.
 
     It takes every pair in a batch. With `mined`, the rows run anchor, positive, negative, and it
-    takes the two pairs in each three.
+    takes the two pairs in each three. Given relevance too, it orders each brand's pictures.
     """
 
     def __init__(
@@ -28,11 +28,15 @@ class ContrastiveModel(Objective):
         super().__init__(network, **options)
         self.margin, self.push, self.mined = margin, push, mined
 
-    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
+    def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         embeddings = self.network(pictures, training=training)
         if self.mined:
-            return given_contrastive_loss(embeddings, margin=self.margin), embeddings
-        return contrastive_loss(embeddings, brands, margin=self.margin, push=self.push), embeddings
+            loss = given_contrastive_loss(embeddings, margin=self.margin)
+        else:
+            loss = contrastive_loss(embeddings, labels.brands, margin=self.margin, push=self.push)
+        if labels.relevance is not None:
+            loss += ordering_loss(embeddings, *labels)
+        return loss, embeddings
 
     def train_step(self, batch: Batch) -> Logs:
         return self.descend(batch)

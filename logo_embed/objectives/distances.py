@@ -3,6 +3,7 @@
 import tensorflow as tf
 
 NO_BRAND = -1  # A picture with this number is like no other, not even another with this number.
+UNRATED = -1.0  # The relevance of a picture that nobody rated.
 
 
 def squared_distances(embeddings: tf.Tensor) -> tf.Tensor:

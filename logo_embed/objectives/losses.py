@@ -3,6 +3,7 @@
 import tensorflow as tf
 
 from logo_embed.objectives.distances import (
+    UNRATED,
     pair_masks,
     safe_root,
     split_triplets,
@@ -11,19 +12,35 @@ from logo_embed.objectives.distances import (
 
 
 def semi_hard_triplet_loss(
+    embeddings: tf.Tensor, brands: tf.Tensor, *, margin: float = 0.2, squared: bool = True
+) -> tf.Tensor:
+    """The triplet loss as TensorFlow Addons defines it, mined within the batch.
+
+    Each positive pair takes the nearest negative beyond the positive, or else the farthest. The
+    result is the mean over pairs. Distances are squared, as in the paper, unless told otherwise.
+    """
+    distances = squared_distances(embeddings)
+    distances = distances if squared else safe_root(distances)
+    positive, negative = pair_masks(brands)
+    ordered = _sort_negatives(distances, negative, margin)
+    count = tf.cast(tf.reduce_sum(negative, axis=1, keepdims=True), tf.int32)
+    places = tf.minimum(tf.searchsorted(ordered, distances, side="right"), tf.maximum(count - 1, 0))
+    chosen = tf.gather(ordered, places, batch_dims=1)
+    return _masked_mean(tf.nn.relu(distances - chosen + margin), positive)
+
+
+def band_triplet_loss(
     embeddings: tf.Tensor, brands: tf.Tensor, *, margin: float = 0.2
 ) -> tf.Tensor:
-    """FaceNet's triplet loss on squared distances, mined within the batch.
+    """FaceNet's triplet loss on squared distances, over every semi-hard triplet in the batch.
 
     A negative is semi-hard where d(a,p)² < d(a,n)² < d(a,p)² + margin. Each positive pair takes
     the mean loss over its semi-hard negatives, and the result is the mean over pairs that have any.
     """
     distances = squared_distances(embeddings)
     positive, negative = pair_masks(brands)
-    # With each anchor's negatives sorted, a band is a slice and its sum is a difference of running
-    # sums. That needs memory for N² values, where listing the triplets would need N³.
-    beyond = tf.stop_gradient(tf.reduce_max(distances)) + 2 * margin
-    ordered = tf.sort(distances * negative + beyond * (1 - negative), axis=1)
+    # A band is a slice of the sorted negatives, so its sum is a difference of running sums.
+    ordered = _sort_negatives(distances, negative, margin)
     running = tf.pad(tf.cumsum(ordered, axis=1), ((0, 0), (1, 0)))
     first = tf.searchsorted(ordered, distances, side="right")
     last = tf.searchsorted(ordered, distances + margin, side="left")
@@ -61,9 +78,39 @@ def given_contrastive_loss(embeddings: tf.Tensor, *, margin: float = 0.5) -> tf.
     return tf.reduce_mean(positive + _squared_shortfall(negative, margin)) / 2
 
 
+def ordering_loss(
+    embeddings: tf.Tensor,
+    brands: tf.Tensor,
+    relevance: tf.Tensor,
+    *,
+    margin: float = 0.05,
+    gap: float = 0.25,
+) -> tf.Tensor:
+    """The triplet loss within brands, after Wang et al. 2014. Relevance runs from 0 to 1.
+
+    Of two pictures whose relevance differs by `gap` or more, the better should lie nearer to a
+    query of their brand, by `margin`. The query is averaged over, in proportion to its relevance.
+    """
+    relevance = tf.reshape(tf.cast(relevance, tf.float32), [-1])
+    rated = tf.cast(relevance != UNRATED, tf.float32)
+    mates = pair_masks(brands)[0] * rated * rated[:, None]
+    to_query = _masked_mean(squared_distances(embeddings), mates * relevance, axis=1)
+    better = mates * tf.cast(relevance[:, None] - relevance >= gap, tf.float32)
+    return _masked_mean(tf.nn.relu(to_query[:, None] - to_query + margin), better)
+
+
+def _sort_negatives(distances: tf.Tensor, negative: tf.Tensor, margin: float) -> tf.Tensor:
+    """Each anchor's distances to its negatives in rising order, then some too far to matter.
+
+    Searching these needs memory for N² values, where listing the triplets would need N³.
+    """
+    beyond = tf.stop_gradient(tf.reduce_max(distances)) + 2 * margin
+    return tf.sort(distances * negative + beyond * (1 - negative), axis=1)
+
+
 def _squared_shortfall(squared: tf.Tensor, margin: float) -> tf.Tensor:
     return tf.square(tf.nn.relu(margin - safe_root(squared)))
 
 
-def _masked_mean(values: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-    return tf.reduce_sum(values * mask) / tf.maximum(tf.reduce_sum(mask), 1)
+def _masked_mean(values: tf.Tensor, mask: tf.Tensor, axis: int | None = None) -> tf.Tensor:
+    return tf.math.divide_no_nan(tf.reduce_sum(values * mask, axis), tf.reduce_sum(mask, axis))

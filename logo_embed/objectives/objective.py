@@ -1,13 +1,20 @@
 """What every objective's model shares: a network, and one step down a loss."""
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import keras
 import tensorflow as tf
 
-Batch: TypeAlias = tf.Tensor | tuple[tf.Tensor, ...]  # Pictures, and each one's brand number.
+Batch: TypeAlias = tf.Tensor | tuple[Any, ...]  # Pictures, and their brand numbers or Labels.
 Measured = tuple[tf.Tensor, tf.Tensor]  # A loss, and the embeddings that it came from.
 Logs = dict[str, tf.Tensor]
+
+
+class Labels(NamedTuple):
+    """Each picture's brand number, and its relevance: from 0 to 1 within a brand, or UNRATED."""
+
+    brands: tf.Tensor
+    relevance: tf.Tensor | None = None
 
 
 class Objective(keras.Model):
@@ -27,7 +34,7 @@ class Objective(keras.Model):
     def call(self, pictures: tf.Tensor, training: bool = False) -> tf.Tensor:
         return self.network(pictures, training=training)
 
-    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
+    def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         """The objective's loss on one batch."""
         raise NotImplementedError
 
@@ -57,8 +64,8 @@ class Objective(keras.Model):
         return {metric.name: metric.result() for metric in self.metrics}
 
 
-def _unpack(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
-    pictures, brands, weights = keras.utils.unpack_x_y_sample_weight(batch)
+def _unpack(batch: Batch) -> tuple[tf.Tensor, Labels]:
+    pictures, labels, weights = keras.utils.unpack_x_y_sample_weight(batch)
     if weights is not None:
         raise ValueError("These objectives take no sample or class weights. Balance the batches.")
-    return pictures, brands
+    return pictures, Labels(*labels) if isinstance(labels, tuple | list) else Labels(labels)

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from logo_embed.objectives.objective import Batch, Logs, Measured, Objective
+from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
 
 
 class SoftmaxModel(Objective):
@@ -29,17 +29,16 @@ class SoftmaxModel(Objective):
         self.classifier = keras.layers.Dense(brands, use_bias=scale is None, dtype="float32")
         self.classifier.build(network.output_shape)
 
-    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
+    def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         embeddings = self.network(pictures, training=training)
         logits = self.classifier(embeddings)
         if self.scale is not None:
             logits *= self.scale / tf.norm(self.classifier.kernel.value, axis=0)
-        targets = tf.one_hot(tf.reshape(tf.cast(brands, tf.int32), [-1]), self.brands)
+        targets = tf.one_hot(tf.reshape(tf.cast(labels.brands, tf.int32), [-1]), self.brands)
         targets *= 1 - self.smoothing
         targets += (1 - tf.reduce_sum(targets, axis=1, keepdims=True)) / self.brands
-        return -tf.reduce_mean(
-            tf.reduce_sum(targets * tf.nn.log_softmax(logits), axis=1)
-        ), embeddings
+        surprise = -tf.reduce_sum(targets * tf.nn.log_softmax(logits), axis=1)
+        return tf.reduce_mean(surprise), embeddings
 
     def train_step(self, batch: Batch) -> Logs:
         return self.descend(batch)

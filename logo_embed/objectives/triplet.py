@@ -5,15 +5,15 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from logo_embed.objectives.losses import given_triplet_loss, semi_hard_triplet_loss
-from logo_embed.objectives.objective import Batch, Logs, Measured, Objective
+from logo_embed.objectives.losses import band_triplet_loss, given_triplet_loss, ordering_loss
+from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
 
 
 class TripletModel(Objective):
     """Keeps each picture nearer to its own brand than to any other, by `margin`.
 
     It mines semi-hard triplets in each batch. With `mined`, the rows of a batch already run
-    anchor, positive, negative.
+    anchor, positive, negative. Given relevance too, it orders the pictures within each brand.
     """
 
     def __init__(
@@ -22,11 +22,15 @@ class TripletModel(Objective):
         super().__init__(network, **options)
         self.margin, self.mined = margin, mined
 
-    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
+    def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         embeddings = self.network(pictures, training=training)
         if self.mined:
-            return given_triplet_loss(embeddings, margin=self.margin), embeddings
-        return semi_hard_triplet_loss(embeddings, brands, margin=self.margin), embeddings
+            loss = given_triplet_loss(embeddings, margin=self.margin)
+        else:
+            loss = band_triplet_loss(embeddings, labels.brands, margin=self.margin)
+        if labels.relevance is not None:
+            loss += ordering_loss(embeddings, *labels)
+        return loss, embeddings
 
     def train_step(self, batch: Batch) -> Logs:
         return self.descend(batch)

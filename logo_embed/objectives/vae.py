@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from logo_embed.objectives.objective import Batch, Logs, Measured, Objective
+from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
 
 
 class VariationalAutoencoder(Objective):
@@ -28,7 +28,8 @@ class VariationalAutoencoder(Objective):
         **options: Any,
     ) -> None:
         super().__init__(network, **options)
-        self.decoder, self.beta, self.seed = decoder, beta, seed
+        self.decoder, self.beta = decoder, beta
+        self.noise = keras.random.SeedGenerator(seed)
 
     def encode(self, pictures: tf.Tensor, training: bool = False) -> list[tf.Tensor]:
         """The latent means and log-variances."""
@@ -42,10 +43,9 @@ class VariationalAutoencoder(Objective):
         """Redraw pictures from their latent means."""
         return 255 * tf.sigmoid(tf.cast(self.decoder(self.encode(pictures)[0]), tf.float32))
 
-    def measure(self, pictures: tf.Tensor, brands: tf.Tensor, *, training: bool) -> Measured:
+    def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         mean, log_variance = self.encode(pictures, training)
-        step = tf.cast(self.optimizer.iterations, tf.int64)
-        noise = tf.random.stateless_normal(tf.shape(mean), tf.stack([self.seed, step]))
+        noise = keras.random.normal(tf.shape(mean), dtype="float32", seed=self.noise)
         logits = self.decoder(mean + tf.exp(log_variance / 2) * noise, training=training)
         logits = tf.cast(logits, tf.float32)
         # Both terms are sums. With a mean over pixels the prior wins, and the input is ignored.

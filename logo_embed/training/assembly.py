@@ -47,7 +47,7 @@ def _build_objective(spec: ModelSpec, recipe: Recipe, brands: int, seed: int) ->
             network, brands, scale=recipe.scale, smoothing=recipe.smoothing
         )
     kind = objectives.TripletModel if spec.objective == "triplet" else objectives.ContrastiveModel
-    return kind(network, margin=recipe.margin, mined=recipe.sampling == "mined")
+    return kind(network, margin=recipe.margin, mined=recipe.batching == "mined")
 
 
 def finished_networks(model: Objective) -> dict[str, keras.Model]:

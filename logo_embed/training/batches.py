@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from logo_embed.catalogue import Recipe
-from logo_embed.objectives.distances import NO_BRAND
+from logo_embed.objectives.distances import NO_BRAND, UNRATED
+from logo_embed.objectives.objective import Labels
 from logo_embed.training.augmentation import augment, erase
 
 _PER_BRAND = 6  # The fewest pictures of a brand in a balanced batch that has it at all.
@@ -24,31 +25,66 @@ class Batches:
     colour: bool
     recipe: Recipe
     seed: int
+    relevance: np.ndarray | None = None  # Of every picture, for sampling by relevance.
 
     @property
     def size(self) -> int:
-        """The pictures in a batch. Mined ones come in threes."""
-        return self.recipe.batch // 3 * 3 if self.recipe.sampling == "mined" else self.recipe.batch
+        return self.recipe.batch_size
 
     @property
     def steps_per_epoch(self) -> int:
-        return max(1, round(len(self.rows) / self.size))
+        return self.recipe.steps_per_epoch(len(self.rows))
+
+    def chances(self, rows: np.ndarray) -> np.ndarray | None:
+        """How likely each row is to be picked from among these. None if all are alike."""
+        if self.relevance is None:
+            return None
+        # The worst still come up a third as often as the best: they are the negatives to order.
+        weights = 0.5 + np.where(self.relevance[rows] == UNRATED, 0.5, self.relevance[rows])
+        return weights / weights.sum()
 
     def shuffle(self, epoch: int) -> np.ndarray:
         """The epoch's rows in a random order, cut or repeated to fill its batches."""
-        order = np.random.default_rng([self.seed, 0, epoch]).permutation(self.rows)
-        return np.resize(order, self.steps_per_epoch * self.size)
+        rng, count = np.random.default_rng([self.seed, 0, epoch]), self.steps_per_epoch * self.size
+        if self.relevance is not None:
+            return rng.choice(self.rows, count, p=self.chances(self.rows))
+        return np.resize(rng.permutation(self.rows), count)
 
-    def draw(self, step: int, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """One step's pictures and brands. Unless batches are balanced, they follow `order`."""
+    def draw(self, step: int, order: np.ndarray) -> tuple[np.ndarray, Labels]:
+        """One step's pictures and labels. Unless batches are balanced, they follow `order`."""
         rng = np.random.default_rng([self.seed, 1, step])
-        if self.recipe.sampling == "balanced":
-            pictures, brands = self._draw_balanced(rng)
+        if self.recipe.batching == "balanced":
+            rows = self._pick_balanced(rng)
         else:
             rows = order.reshape(-1, self.size)[step % self.steps_per_epoch]
-            pictures, brands = self.pictures[rows], self.brands[rows]
-        if not self.recipe.augment:
-            return pictures, brands
+        pictures, brands = self.pictures[rows], self.brands[rows]
+        logos = self.recipe.references if len(self.references) else 0
+        for slot in range(logos):
+            versions = np.flatnonzero(self.reference_brands == brands[slot])
+            pictures[slot] = self.references[rng.choice(versions)]
+        if self.recipe.augment:
+            pictures = self._redraw(pictures, brands, rng)
+        if self.relevance is None:
+            return pictures, Labels(brands)
+        relevance = self.relevance[rows]
+        # A true logo is as close as can be, and nobody rated what erasing has left.
+        relevance[:logos], relevance[self.size - self.recipe.erased :] = 1, UNRATED
+        return pictures, Labels(brands, relevance)
+
+    def _pick_balanced(self, rng: np.random.Generator) -> np.ndarray:
+        """The rows of as many brands as fit, in turn."""
+        chosen = rng.permutation(list(self._by_brand))[: self.size // _PER_BRAND]
+        rows = np.empty(self.size, int)
+        for place, brand in enumerate(chosen):
+            slots, own = rows[place :: len(chosen)], self._by_brand[brand]
+            picked = rng.choice(own, min(len(slots), len(own)), replace=False, p=self.chances(own))
+            slots[:] = np.resize(picked, len(slots))
+        return rows
+
+    def _redraw(
+        self, pictures: np.ndarray, brands: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Warp every picture, and erase parts of the last few, which may lose their brand."""
         # A grey picture's three channels are the same, so only one needs the work.
         pictures = augment(pictures if self.colour else pictures[..., :1], rng, self.recipe.augment)
         if count := self.recipe.erased:
@@ -56,22 +92,7 @@ class Batches:
             # The more ink is gone, the likelier it is taught as no brand's. Networks otherwise
             # name a brand from one telling part, and grade that part as highly as the whole.
             brands[-count:][left < rng.uniform(0.55, 0.85, count)] = NO_BRAND
-        return pictures if self.colour else np.stack([pictures[..., 0]] * 3, axis=3), brands
-
-    def _draw_balanced(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """As many brands as fit, equally often. The first few pictures are references."""
-        chosen = rng.permutation(list(self._by_brand))[: self.size // _PER_BRAND]
-        brands, rows = np.resize(chosen, self.size), np.empty(self.size, int)
-        for place, brand in enumerate(chosen):
-            slots, own = rows[place :: len(chosen)], self._by_brand[brand]
-            picked = rng.choice(own, min(len(slots), len(own)), replace=False)
-            slots[:] = np.resize(picked, len(slots))
-        pictures = self.pictures[rows]
-        if len(self.references):
-            for slot in range(self.recipe.references):
-                versions = np.flatnonzero(self.reference_brands == brands[slot])
-                pictures[slot] = self.references[rng.choice(versions)]
-        return pictures, brands
+        return pictures if self.colour else np.stack([pictures[..., 0]] * 3, axis=3)
 
     @cached_property
     def _by_brand(self) -> dict[int, np.ndarray]:
