@@ -1,5 +1,6 @@
 """The figures of raw pixels, for a trained model's to be read against."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -20,15 +21,16 @@ def evaluate_pixels(framed: FramedStudy, trained: np.ndarray) -> Evaluation:
     rows = np.sort(np.random.default_rng(0).permutation(len(trained))[:_MOST_DRAWINGS])
     drawings = tuple(framed.study.drawings[row] for row in rows)
     raw = frame_study(replace(framed.study, drawings=drawings), Framing(crop=False))
-    embeddings, likeness = _flatten(raw.pictures), None
+    embeddings, likeness = flatten(raw.pictures), None
     if len(raw.references):
-        grader = Grader(references=_flatten(raw.references), brands=raw.reference_brands)
+        grader = Grader(references=flatten(raw.references), brands=raw.reference_brands)
         likeness = grader.grade_as(raw.brands, embeddings, raw.blank)
     known = TrainingDrawings.choose(raw, embeddings, trained[rows])
     return evaluate_embeddings("pixels", raw, embeddings, likeness, known)
 
 
-def _flatten(pictures: np.ndarray) -> np.ndarray:
-    flat = pictures.reshape(len(pictures), -1).astype("float32")
+def flatten(pictures: np.ndarray) -> np.ndarray:
+    """Each picture's values in a row of length 1."""
+    flat = pictures.reshape(len(pictures), math.prod(pictures.shape[1:])).astype("float32")
     flat /= np.maximum(np.linalg.norm(flat, axis=1, keepdims=True), 1)
     return flat

@@ -33,15 +33,28 @@ class Grades:
         return self.level != "nothing"
 
 
+def in_chunks(rows: np.ndarray) -> list[np.ndarray]:
+    """Rows in parts small enough that a copy of their pictures or features costs little."""
+    return np.split(rows, range(1024, len(rows), 1024))
+
+
+def measure_ink(pictures: np.ndarray) -> np.ndarray:
+    """The share of its frame that each picture covers, from 0 to 1."""
+    red, green, blue = np.moveaxis(pictures, 3, 0)
+    return 1 - np.minimum(np.minimum(red, green), blue).mean(axis=(1, 2)) / 255
+
+
 def describe_drawings(
     framed: FramedStudy, features: np.ndarray, references: np.ndarray, nearest_brand: np.ndarray
 ) -> dict[str, Any]:
     """The `ink`, `nearest_brand` and `nearest_version` of Grades."""
-    own = framed.brands[:, None] == framed.reference_brands
-    versions = np.where(own, features @ references.T, -np.inf).argmax(axis=1)
-    red, green, blue = np.moveaxis(framed.pictures, 3, 0)
+    ink, versions = np.empty(len(features)), np.empty(len(features), int)
+    for rows in in_chunks(np.arange(len(features))):
+        own = framed.brands[rows, None] == framed.reference_brands
+        versions[rows] = np.where(own, features[rows] @ references.T, -np.inf).argmax(axis=1)
+        ink[rows] = measure_ink(framed.pictures[rows])
     return {
-        "ink": 1 - np.minimum(np.minimum(red, green), blue).mean(axis=(1, 2)) / 255,
+        "ink": ink,
         "nearest_brand": np.where(framed.blank, -1, nearest_brand),
         "nearest_version": np.where(framed.blank, -1, versions),
     }

@@ -4,7 +4,8 @@ A figure is carried as its *replicates*: an array whose row 0 comes from the who
 whose later rows each lack one participant. NaN marks a replicate that is undefined.
 """
 
-from typing import NamedTuple
+import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy
@@ -35,6 +36,12 @@ class Jackknife:
         self.count = min(len(distinct), MAX_BLOCKS)
         self.blocks = np.random.default_rng(seed).permutation(len(distinct))[places] % MAX_BLOCKS
 
+    def of(self, rows: np.ndarray) -> Self:
+        """The same blocks for some of the rows, so that their replicates line up with these."""
+        part = copy.copy(self)
+        part.blocks = self.blocks[rows]
+        return part
+
     def shares(self, values: np.ndarray | float, cells: np.ndarray, width: int) -> np.ndarray:
         """Each block's sum of `values` in each cell, as blocks×width."""
         weights = np.broadcast_to(values, cells.shape)
@@ -56,8 +63,8 @@ def divide(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
-def margin(replicates: np.ndarray, *sizes: np.ndarray) -> np.ndarray:
-    """Half the width of Student's 95% interval, along axis 0. NaN where there is none.
+def standard_error(replicates: np.ndarray, *sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A figure's standard error along axis 0, NaN where there is none, and its degrees of freedom.
 
     `sizes` counts each block's rows in each sample that the figure compares. The smallest sample
     sets the degrees of freedom, and counts for less if a few participants dominate it (Kish).
@@ -69,9 +76,13 @@ def margin(replicates: np.ndarray, *sizes: np.ndarray) -> np.ndarray:
     error = np.sqrt(squares * divide(involved - 1, involved))
     # Identical values show only that the sample is too small to vary, not that nothing does.
     usable = (smallest > 1) & (error > 1e-12 * np.maximum(1, np.abs(replicates[0])))
-    return np.where(
-        usable, scipy.special.stdtrit(np.maximum(smallest - 1, 1), 0.975) * error, np.nan
-    )
+    return np.where(usable, error, np.nan), np.maximum(smallest - 1, 1)
+
+
+def margin(replicates: np.ndarray, *sizes: np.ndarray) -> np.ndarray:
+    """Half the width of Student's 95% interval. NaN where there is none."""
+    error, freedom = standard_error(replicates, *sizes)
+    return scipy.special.stdtrit(freedom, 0.975) * error
 
 
 def estimate(replicates: np.ndarray, *sizes: np.ndarray) -> Estimate:

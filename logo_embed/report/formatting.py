@@ -27,9 +27,10 @@ def format_interval(estimate: Estimate, digits: int = 2) -> str:
     """Its two ends, with more digits if they would otherwise look the same."""
     if estimate.low is None or estimate.high is None:
         return "no interval"
-    while round(estimate.low, digits) == round(estimate.high, digits):
+    low, high = estimate.low, estimate.high
+    while low != high and round(low, digits) == round(high, digits):
         digits += 1
-    return f"{format_number(estimate.low, digits)} to {format_number(estimate.high, digits)}"
+    return f"{format_number(low, digits)} to {format_number(high, digits)}"
 
 
 def format_estimate(estimate: Estimate | None, digits: int = 2) -> str:
@@ -44,4 +45,8 @@ def format_count(count: int, noun: str) -> str:
 
 def choose_digits(values: np.ndarray) -> int:
     """Enough decimals to show a hundredth of the values' range, or finer."""
-    return int(np.clip(np.ceil(1.7 - np.log10(np.ptp(values) or 1)), 0, 6))
+    return int(np.clip(np.ceil(1.7 - np.log10(np.ptp(values) or 1)), 0, 9))
+
+
+def format_p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

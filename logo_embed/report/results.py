@@ -1,5 +1,6 @@
 """Write a study's scores into a folder."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from logo_embed.errors import UsageError
@@ -8,19 +9,23 @@ from logo_embed.grading.scores import Scores
 from logo_embed.report.score_page import format_page
 from logo_embed.report.tables import GROUPS_HEADER, format_brands, format_groups, format_likeness
 
+_MARKS = {
+    "likeness.csv": "file,brand,likeness,",
+    "brands.csv": "brand,memorability,low,high,",
+    "groups.csv": GROUPS_HEADER,
+    "report.html": '<meta name="generator" content="logo-embed">',
+}
 
-def check_folder(folder: Path, root: Path, table: Path | None) -> None:
+
+def check_folder(
+    folder: Path, root: Path, table: Path | None, marks: Mapping[str, str] = _MARKS
+) -> None:
     """Raise unless results can go there, and replace nothing but earlier ones.
 
-    `root` is the study's folder, and `table` one that was given in place of its own.
+    `root` is the study's folder, and `table` one that was given in place of its own. `marks`
+    has each file's name, and text that an earlier result would have near its start.
     """
     require_writable(folder)
-    marks = {
-        "likeness.csv": "file,brand,likeness,",
-        "brands.csv": "brand,memorability,low,high,",
-        "groups.csv": GROUPS_HEADER,
-        "report.html": '<meta name="generator" content="logo-embed">',
-    }
     for name, mark in marks.items():
         require_outside_study(folder / name, root, table)
         if (folder / name).exists() and not _is_ours(folder / name, mark):

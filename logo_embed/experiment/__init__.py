@@ -1,0 +1,1 @@
+"""The paper's experiment: who takes part, on which splits, and what their embeddings show."""

@@ -1,0 +1,83 @@
+"""Which models differ, and so which of the paper's conclusions hold."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from logo_embed.catalogue import PAPER_MODELS
+from logo_embed.experiment.figures import FIGURES, PARTS, Figure, Part, Sample
+from logo_embed.metrics.jackknife import estimate
+from logo_embed.metrics.significance import correct_by_holm, p_value
+
+Verdict = Literal["holds", "unclear", "reversed"]
+
+_ALPHA = 0.05
+# Each claim says that every model of one list beats every model of the other.
+_CLAIMS = {
+    "DeepRank is best": (["deeprank"], [m for m in PAPER_MODELS if m != "deeprank"]),
+    "VisNet beats ConvNet": (["visnet"], ["convnet"]),
+    "Embedding models beat classifiers": (["deeprank", "ranknet"], ["convnet", "visnet"]),
+    "The VAE is last": ([m for m in PAPER_MODELS if m != "vae"], ["vae"]),
+    "The VAE's mean beats a sample": (["vae"], ["vae-sample"]),
+    "A beta-VAE beats the VAE": (["beta-vae"], ["vae"]),
+    "Relevance helps DeepRank": (["deeprank-relevance"], ["deeprank"]),
+    "Relevance helps RankNet": (["ranknet-relevance"], ["ranknet"]),
+}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How far one model is ahead of another on the same drawings. The interval is uncorrected."""
+
+    part: Part
+    figure: Figure
+    ahead: str
+    behind: str
+    lead: float
+    low: float | None
+    high: float | None
+    p: float | None
+    p_holm: float | None  # Corrected over every pair of models, for this part and figure.
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p_holm is not None and self.p_holm < _ALPHA
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """A claim holds if each lead that it needs is clear, and is reversed if one clearly fails."""
+
+    claim: str
+    part: Part
+    figure: Figure
+    verdict: Verdict
+
+
+def compare_pairs(samples: Mapping[str, Sample], part: Part, figure: Figure) -> list[Difference]:
+    """Every pair of models, from the best down."""
+    order = sorted(samples, key=lambda name: -samples[name].replicates[0])
+    pairs = list(itertools.combinations(order, 2))
+    leads = [(samples[a].replicates - samples[b].replicates, samples[a].sizes) for a, b in pairs]
+    raw = [p_value(*lead) for lead in leads]
+    return [
+        Difference(part, figure, ahead, behind, lead.value, lead.low, lead.high, p, holm)
+        for (ahead, behind), lead, p, holm in zip(
+            pairs, itertools.starmap(estimate, leads), raw, correct_by_holm(raw), strict=True
+        )
+    ]
+
+
+def judge_claims(differences: Sequence[Difference]) -> Iterator[Finding]:
+    """The claims whose models all took part."""
+    for (claim, sides), part, figure in itertools.product(_CLAIMS.items(), PARTS, FIGURES):
+        found = [d for d in differences if (d.part, d.figure) == (part, figure)]
+        needed = set(itertools.product(*sides))
+        if not all(any({d.ahead, d.behind} == set(pair) for d in found) for pair in needed):
+            continue
+        clear = {(d.ahead, d.behind) for d in found if d.is_clear}
+        verdict: Verdict = "holds" if needed <= clear else "unclear"
+        if any((b, a) in clear for a, b in needed):
+            verdict = "reversed"
+        yield Finding(claim=claim, part=part, figure=figure, verdict=verdict)

@@ -1,0 +1,147 @@
+"""An experiment's results, from the outcomes of its runs."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from logo_embed.experiment.differences import Difference, Finding, compare_pairs, judge_claims
+from logo_embed.experiment.figures import (
+    FIGURES,
+    PARTS,
+    Figure,
+    Part,
+    Ranking,
+    Sample,
+    rank_brands,
+    sample_figure,
+)
+from logo_embed.experiment.outcomes import Outcome
+from logo_embed.experiment.plan import Settings, Split
+from logo_embed.metrics.jackknife import estimate
+from logo_embed.study.arrays import FramedStudy
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mean:
+    """A figure's mean over runs, its 95% interval over participants, and its value in each run."""
+
+    value: float
+    low: float | None
+    high: float | None
+    runs: list[float | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartFigures:
+    """Each is None where the drawings cannot give it, as without ratings or references."""
+
+    coarse: Mean | None
+    fine: Mean | None
+    ranking: Ranking | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """One row of the paper's Table 1."""
+
+    model: str
+    baseline: bool
+    saw_ratings: bool
+    seconds: float  # The mean time that a run took to train.
+    training: PartFigures
+    held_out: PartFigures
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """What `compare` found. It turns into JSON as it stands."""
+
+    simulated: bool
+    drawings: int
+    brands: int
+    settings: Settings
+    notes: list[str]
+    models: list[Standing]
+    differences: list[Difference]
+    findings: list[Finding]
+
+    @property
+    def main_part(self) -> Part:
+        """Where to read its conclusions: on unseen drawings, if there were any."""
+        return "held_out" if any(model.held_out.coarse for model in self.models) else "training"
+
+
+def summarise_runs(
+    framed: FramedStudy,
+    settings: Settings,
+    splits: list[Split],
+    trained: Mapping[str, list[Outcome]],
+    baselines: Mapping[str, Outcome],
+) -> Experiment:
+    """Measure every model on every split, and compare them in pairs."""
+    outcomes = {**trained, **{name: [each] * len(splits) for name, each in baselines.items()}}
+    runs = {name: list(zip(splits, each, strict=True)) for name, each in outcomes.items()}
+    samples: dict[tuple[Part, Figure], dict[str, Sample]] = {
+        key: {name: found for name in runs if (found := sample_figure(framed, runs[name], *key))}
+        for key in itertools.product(PARTS, FIGURES)
+    }
+
+    def gather(name: str, part: Part) -> PartFigures:
+        return PartFigures(
+            coarse=_average(samples[part, "coarse"].get(name), least=0.0),
+            fine=_average(samples[part, "fine"].get(name), least=-1.0),
+            ranking=rank_brands(framed, runs[name], part),
+        )
+
+    models = [
+        Standing(
+            model=name,
+            baseline=name in baselines,
+            saw_ratings=name.endswith("-relevance"),
+            seconds=fmean(outcome.seconds for outcome in outcomes[name]),
+            training=gather(name, "training"),
+            held_out=gather(name, "held_out"),
+        )
+        for name in runs
+    ]
+    differences = [each for key in samples for each in compare_pairs(samples[key], *key)]
+    return Experiment(
+        simulated=framed.study.simulated,
+        drawings=len(framed.brands),
+        brands=len(np.unique(framed.brands)),
+        settings=settings,
+        notes=[*framed.study.notes, *_explain(framed, models)],
+        models=models,
+        differences=differences,
+        findings=list(judge_claims(differences)),
+    )
+
+
+def _average(sample: Sample | None, least: float) -> Mean | None:
+    if sample is None:
+        return None
+    mean = estimate(sample.replicates, sample.sizes)
+    low, high = (end and min(max(end, least), 1.0) for end in (mean.low, mean.high))
+    runs = [None if np.isnan(run) else float(run) for run in sample.runs]
+    return Mean(value=mean.value, low=low, high=high, runs=runs)
+
+
+def _explain(framed: FramedStudy, models: list[Standing]) -> Iterator[str]:
+    if not any(model.held_out.coarse for model in models):
+        yield "Nothing is held out, so these figures don't show how new drawings will fare."
+    if not len(framed.references):
+        yield "Fine and memorability need the true logos, in a references folder."
+    elif not any(model.training.fine for model in models):
+        yield "Fine needs ratings that vary within a brand."
+    if framed.study.ranked:
+        yield "The ratings are ranks within a brand, so they cannot check a ranking of brands."
+    if any(model.saw_ratings for model in models):
+        yield "The relevance models saw their training drawings' ratings. The others saw none."
+    if any(drawing.participant is None for drawing in framed.study.drawings):
+        yield (
+            "Some drawings name no participant, so each counts as a different person's. If people "
+            "drew several, held-out figures may be too high and intervals too narrow."
+        )
