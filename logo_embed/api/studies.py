@@ -5,20 +5,18 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypedDict
+from typing import Unpack
 
 from logo_embed.errors import StudyError, UsageError
 from logo_embed.runs.version import Version
-from logo_embed.study.reading import read_study
+from logo_embed.study.arrays import inspect_pictures
+from logo_embed.study.framing import Framing
+from logo_embed.study.problems import stop_on
+from logo_embed.study.reading import Reading as Reading
+from logo_embed.study.reading import inspect_study, read_study
 from logo_embed.study.records import Study
 
 PathLike = str | os.PathLike[str]
-
-
-class Reading(TypedDict, total=False):
-    """How to read a study. Every function that takes `data` takes these keywords too."""
-
-    ratings: PathLike | None  # A table to use in place of the study's own.
 
 
 def example(folder: PathLike) -> Study:
@@ -38,18 +36,31 @@ def example(folder: PathLike) -> Study:
 
 @contextmanager
 def open_study(
-    data: PathLike | None, version: Version | None = None, *, ratings: PathLike | None = None
+    data: PathLike | None, version: Version | None = None, **reading: Unpack[Reading]
 ) -> Iterator[Study]:
-    """The study in `data`, or else the built-in one, whose files last as long as the block."""
-    table = None if ratings is None else Path(ratings)
+    """The study in `data`, or else the built-in one, whose files last as long as the block.
+
+    Raises StudyError with the problems that `check` would list. If the folders and the table have
+    none, the pictures are left for `frame_study` to check, so that each is decoded once.
+    """
+    with locate_study(data, version) as root:
+        study, problems = inspect_study(root, **reading)
+        if problems:
+            inspect_pictures(study, Framing(), problems)
+            stop_on(problems)
+        yield study
+
+
+@contextmanager
+def locate_study(data: PathLike | None, version: Version | None = None) -> Iterator[Path]:
+    """The folder `data`, or else one that holds the built-in study as long as the block lasts."""
     if data is not None:
-        yield read_study(Path(data), ratings=table)
+        yield Path(data)
         return
     if version and not version.simulated:
         raise UsageError("This run was not trained on the built-in study. Name yours with --data.")
     with tempfile.TemporaryDirectory(prefix="logo-embed-") as folder:
-        study = example(folder)
-        yield read_study(study.root, ratings=table) if table else study
+        yield example(folder).root
 
 
 def require_references(study: Study) -> None:

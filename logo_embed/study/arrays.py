@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logo_embed.errors import StudyError
-from logo_embed.study.framed import read_framed
+from logo_embed.study.cautions import list_cautions
+from logo_embed.study.framed import try_framing
 from logo_embed.study.framing import Framing, drop_colour, is_blank
+from logo_embed.study.problems import log_cautions, stop_on
 from logo_embed.study.records import Study
+from logo_embed.study.skipping import without_drawings
 from logo_embed.study.splits import group_drawings
 
 
@@ -31,16 +33,36 @@ class FramedStudy:
 
 
 def frame_study(study: Study, framing: Framing) -> FramedStudy:
-    """Read every picture. Raises StudyError on one that is unreadable, or an empty reference."""
-    references, _ = read_framed([study.root / r.file for r in study.references], framing)
-    for row in np.flatnonzero(is_blank(references)):
-        raise StudyError(
-            f"{study.root / study.references[row].file}: the reference is blank. "
-            "Put a picture of the logo in its place."
-        )
-    paths = [study.root / d.file if d.file else None for d in study.drawings]
-    pictures, hashes = read_framed(paths, framing)
+    """Read every picture, and log the study's cautions unless that has been done.
+
+    Raises StudyError, naming the pictures that cannot be used. With `study.skip_unreadable`, the
+    result's study lacks the unreadable drawings instead, and has a note that lists them.
+    """
+    problems: list[str] = []
+    framed = inspect_pictures(study, framing, problems)
+    stop_on(problems)
+    if not study.checked:
+        log_cautions(framed.study.cautions)
+    return framed
+
+
+def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> FramedStudy:
+    """The drawings that can be read, adding to `problems` each picture that would stop the work."""
+    logos = try_framing([study.root / r.file for r in study.references], framing)
+    problems.extend(
+        logos.failures.get(row)
+        or f"{study.root / study.references[row].file}: the reference is blank. "
+        "Put a picture of the logo in its place."
+        for row in np.flatnonzero(is_blank(logos.pictures)).tolist()
+    )
+    drawn = try_framing([study.root / d.file if d.file else None for d in study.drawings], framing)
+    pictures, hashes = drawn.pictures, drawn.hashes
+    if drawn.failures:
+        study = without_drawings(study, drawn.failures, problems)
+        pictures, hashes = (np.delete(each, list(drawn.failures), 0) for each in (pictures, hashes))
     blank = is_blank(pictures)
+    if not study.checked:
+        study = replace(study, cautions=list_cautions(study, hashes, blank, logos), checked=True)
     place = {brand: i for i, brand in enumerate(study.brands)}
     return FramedStudy(
         study=study,
@@ -48,10 +70,10 @@ def frame_study(study: Study, framing: Framing) -> FramedStudy:
         pictures=pictures,
         hashes=hashes,
         blank=blank,
-        brands=np.array([place[d.brand] for d in study.drawings]),
+        brands=np.array([place[d.brand] for d in study.drawings], int),
         ratings=np.array([d.rating for d in study.drawings], float),
         groups=group_drawings([d.participant for d in study.drawings], hashes, blank),
-        references=references,
+        references=logos.pictures,
         reference_brands=np.array([place[r.brand] for r in study.references], int),
     )
 

@@ -45,14 +45,14 @@ def read_layout(root: Path, problems: list[str]) -> Layout:
             continue
         if is_folder(entry):
             brand = layout.add_brand(entry.name)
-            layout.drawings |= dict.fromkeys(_pictures_under(path, root, problems), brand)
+            layout.drawings |= dict.fromkeys(_pictures_under(path, root), brand)
         elif is_picture(entry.name) or (drawings and not is_note(entry.name)):
             problems.append(
                 f"{path}: the file is in no brand's folder. "
                 f"Move it into {holder / '<brand>'}, or remove it."
             )
     if references:
-        _add_references(layout, references, root, problems)
+        _add_references(layout, references, root)
     return layout
 
 
@@ -88,27 +88,19 @@ def _find_folder(root: Path, name: str) -> Path | None:
     return root / found[0] if found else None
 
 
-def _add_references(layout: Layout, folder: Path, root: Path, problems: list[str]) -> None:
+def _add_references(layout: Layout, folder: Path, root: Path) -> None:
     for entry in list_folder(folder):
         path = folder / entry.name
         if is_folder(entry):
             brand = layout.add_brand(entry.name)
-            layout.references |= dict.fromkeys(_pictures_under(path, root, problems), brand)
-        elif is_picture(entry.name):
-            layout.references[f"{folder.name}/{entry.name}"] = layout.add_brand(path.stem)
+            layout.references |= dict.fromkeys(_pictures_under(path, root), brand)
         elif not is_note(entry.name):
-            problems.append(_unsupported(path))
+            layout.references[f"{folder.name}/{entry.name}"] = layout.add_brand(path.stem)
 
 
-def _pictures_under(folder: Path, root: Path, problems: list[str]) -> Iterator[str]:
+def _pictures_under(folder: Path, root: Path) -> Iterator[str]:
+    """Whatever is not a note may be a picture. Decoding it will tell."""
     prefix = folder.relative_to(root).as_posix()
     for file in walk(folder, above=(folder.parent.resolve(),)):
-        if is_picture(file):
+        if not is_note(file.rpartition("/")[2]):
             yield f"{prefix}/{file}"
-        elif not is_note(Path(file).name):
-            problems.append(_unsupported(folder / file))
-
-
-def _unsupported(path: Path) -> str:
-    kind = f"a {path.suffix} file" if path.suffix else "a file with no extension"
-    return f"{path}: {kind} cannot be read as a picture. Save it as PNG or JPEG, or remove it."

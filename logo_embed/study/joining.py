@@ -1,56 +1,101 @@
 """A table's rows joined to the folders' files, to make one record a drawing."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field, replace
 
 from logo_embed.errors import StudyError
+from logo_embed.study.columns import OWN_COLUMNS, holds_ratings
+from logo_embed.study.exclusions import read_exclusions
 from logo_embed.study.folders import Layout
 from logo_embed.study.matching import Matcher
-from logo_embed.study.names import quote
-from logo_embed.study.ratings import is_missing, parse_ratings
-from logo_embed.study.records import Drawing, Rating
+from logo_embed.study.names import is_missing, quote
+from logo_embed.study.ratings import read_ratings
+from logo_embed.study.records import Drawing
+from logo_embed.study.scales import find_ranked_brands, says_rank
+from logo_embed.study.subtotals import find_subtotals
 from logo_embed.study.tables import Table
 
 REQUIRED_COLUMNS = ("file", "rating")
-_OWN_COLUMNS = {*REQUIRED_COLUMNS, "brand", "participant", "rater"}
+
+# A file or, where nothing was drawn, a participant or a line; and the brand.
+_Attempt = tuple[str | None, str | int | None, str]
 
 
-def join(layout: Layout, table: Table, problems: list[str]) -> list[Drawing]:
+@dataclass(frozen=True, kw_only=True)
+class Joined:
     """A drawing for each file, in the table or not, and for each time that nothing was drawn."""
-    values = parse_ratings(table, problems)
-    matcher = Matcher(layout)
-    lines_by_file: dict[str, list[int]] = {file: [] for file in layout.drawings}
-    lines_by_blank: dict[tuple[str, str | int], list[int]] = defaultdict(list)
+
+    drawings: list[Drawing]
+    excluded: list[Drawing] = field(default_factory=list)
+    ranked_brands: set[str] = field(default_factory=set)
+    # The names that fit no file, on lines that are excluded and on lines that were skipped.
+    excluded_unfound: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+
+class _NoSuchFileError(StudyError):
+    pass
+
+
+def join(
+    layout: Layout,
+    table: Table,
+    problems: list[str],
+    *,
+    lower_is_better: bool = False,
+    skip_missing: bool = False,
+) -> Joined:
+    """Give each drawing its lines. One that fits no drawing is added to `problems`."""
+    excludes = read_exclusions(table, problems)
+    kept = {line: row for line, row in table.rows.items() if not excludes.get(line)}
+    ratings = read_ratings(replace(table, rows=kept), problems, lower_is_better=lower_is_better)
+    # An excluded drawing's rank fills a gap in the others'. Words in its place are no problem.
+    dropped = replace(table, rows={line: table.rows[line] for line in table.rows.keys() - kept})
+    ratings |= read_ratings(dropped, [], lower_is_better=lower_is_better)
+    joined, matcher = Joined(drawings=[]), Matcher(layout)
+    attempts: dict[_Attempt, list[int]] = {(f, None, b): [] for f, b in layout.drawings.items()}
+    drawn: dict[int, str] = {}
+    undrawn: dict[int, str] = {}
     for line, row in table.rows.items():
         try:
             file, brand = _identify(row, layout, matcher)
         except StudyError as error:
-            problems.append(f"{table.locate(line)}: {error}")
+            if isinstance(error, _NoSuchFileError) and (skip_missing or excludes.get(line)):
+                unfound = joined.excluded_unfound if excludes.get(line) else joined.skipped
+                unfound.append(row["file"])
+            else:
+                problems.append(f"{table.locate(line)}: {error}")
             continue
-        if file:
-            lines_by_file[file].append(line)
-        else:
-            # With no file to go by, only raters' rows about a named participant are one attempt.
-            attempt = row.get("participant", line) if "rater" in row else line
-            lines_by_blank[brand, attempt].append(line)
+        # With no file to go by, only raters' rows about a named participant are one attempt.
+        who = None if file else row.get("participant", line) if "rater" in row else line
+        attempts.setdefault((file, who, brand), []).append(line)
+        (drawn if file else undrawn)[line] = brand
 
-    def merge(file: str | None, brand: str, lines: list[int]) -> Drawing:
-        rows = {line: table.rows[line] for line in lines}
-        return Drawing(
+    subtotals = {line for line in find_subtotals(table, ratings, drawn, undrawn) if line in kept}
+    problems.extend(
+        f"{table.locate(line)}: {quote(', '.join(table.rows[line].values()))} has a brand and no "
+        "file, and looks like a subtotal. Remove the line or, if someone drew nothing, name the "
+        "participant and leave the rating empty."
+        for line in sorted(subtotals)
+    )
+    rated: dict[int, str] = {}
+    for (file, _, brand), lines in attempts.items():
+        if subtotals.intersection(lines):
+            continue
+        drawing = Drawing(
             file=file,
             brand=brand,
             participant=_agree_on_participant(table, lines, problems),
-            ratings=tuple(
-                Rating(value=values[line], rater=row.get("rater"))
-                for line, row in rows.items()
-                if line in values
-            ),
-            extras=_merge_extras(list(rows.values())),
+            ratings=tuple(rating for line in lines for rating in ratings.get(line, ())),
+            extras=_merge_extras([table.rows[line] for line in lines]),
         )
-
-    return [
-        *(merge(file, layout.drawings[file], lines) for file, lines in lines_by_file.items()),
-        *(merge(None, brand, lines) for (brand, _), lines in lines_by_blank.items()),
-    ]
+        if _agree_to_exclude(table, lines, excludes, problems):
+            joined.excluded.append(drawing)
+        else:
+            joined.drawings.append(drawing)
+            rated |= {line: brand for line in lines if line in ratings}
+    ranked = find_ranked_brands(table, rated, problems, lower_is_better=lower_is_better)
+    return replace(joined, ranked_brands=ranked)
 
 
 def _identify(row: dict[str, str], layout: Layout, matcher: Matcher) -> tuple[str | None, str]:
@@ -75,7 +120,7 @@ def _identify(row: dict[str, str], layout: Layout, matcher: Matcher) -> tuple[st
                 f"the file {quote(name)} could be {first} or {second}. Write its whole path."
             )
     if not is_missing(name):
-        raise StudyError(
+        raise _NoSuchFileError(
             f"the file {quote(name)} is not among the study's drawings. "
             "Correct the name, add the file, or remove the line."
         )
@@ -102,11 +147,24 @@ def _agree_on_participant(table: Table, lines: list[int], problems: list[str]) -
     return next(iter(first_lines), None)
 
 
+def _agree_to_exclude(
+    table: Table, lines: list[int], excludes: dict[int, bool], problems: list[str]
+) -> bool:
+    answers = {excludes[line]: line for line in reversed(lines) if line in excludes}
+    if len(answers) > 1:
+        problems.append(
+            f"{table.locate(answers[True])}: the drawing is excluded here, but kept on line "
+            f"{answers[False]}. Make them agree. To leave out one rating, empty it."
+        )
+    return True in answers
+
+
 def _merge_extras(rows: list[dict[str, str]]) -> dict[str, str]:
     """Where raters' rows differ, as their comments would, every distinct value is kept."""
     values: dict[str, set[str]] = defaultdict(set)
     for row in rows:
         for column, value in row.items():
-            if column not in _OWN_COLUMNS:
+            own = says_rank(value) if column == "scale" else column in OWN_COLUMNS
+            if not own and not holds_ratings(column):
                 values[column].add(value)
     return {column: "; ".join(sorted(distinct)) for column, distinct in values.items()}

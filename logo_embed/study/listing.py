@@ -8,13 +8,14 @@ from logo_embed.errors import StudyError
 
 PICTURE_SUFFIXES = (
     *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".gif", ".bmp", ".tif", ".tiff"),
-    *(".webp", ".avif", ".heic", ".heif", ".pbm", ".pgm", ".ppm", ".pnm"),
+    *(".webp", ".avif", ".heic", ".heif", ".pbm", ".pgm", ".ppm", ".pnm", ".svg"),
 )
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _NOTE_SUFFIXES = (".txt", ".md", ".rtf", ".log", ".json", ".yaml", ".yml", ".xml", ".xmp", ".aae")
 _NOTE_NAMES = {"readme", "license", "licence", "notes"}
 _LITTER_NAMES = {
     *("__macosx", "icon\r", "@eadir"),
+    *("ehthumbs_vista.db", "thumbs.db:encryptable", "picasa.ini"),
     *("thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "system volume information"),
 }
 
@@ -61,5 +62,8 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
 
 def _is_litter(name: str) -> bool:
     name = name.lower()
+    # iCloud leaves ".a.png.icloud" in place of a picture that it has not downloaded.
+    if name.endswith(".icloud") and is_picture(name.removesuffix(".icloud")):
+        return False
     # "~$" starts Office's lock files; "Zone.Identifier" ends Windows's record of a download.
     return name in _LITTER_NAMES or name.startswith((".", "~$")) or name.endswith("zone.identifier")

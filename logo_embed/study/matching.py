@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from logo_embed.study.folders import Layout
 from logo_embed.study.names import fold
@@ -25,8 +25,14 @@ class Matcher:
         """The files that `name` could mean. `brand` chooses among several."""
         if name in self._layout.drawings:
             return [name]
-        url = _URL.match(name)
-        parts = _split(unquote(url[1]) if url else name)
+        if url := _URL.match(name):
+            # Amazon S3, where Mechanical Turk's pictures usually are, writes a space as "+".
+            readings = (_split(decode(url[1])) for decode in (unquote, unquote_plus))
+            matches = (self._match_parts(parts, brand, absolute=True) for parts in readings)
+            return next(filter(None, matches), [])
+        return self._match_parts(_split(name), brand, absolute=bool(_ABSOLUTE.match(name)))
+
+    def _match_parts(self, parts: Parts, brand: str | None, *, absolute: bool) -> list[str]:
         for start in range(max(0, len(parts) - self._depth), len(parts)):
             foreign, ending = parts[:start], parts[start:]
             if ending not in self._endings:
@@ -34,7 +40,7 @@ class Matcher:
             files = self._endings_by_brand.get((ending, brand)) or self._endings[ending]
             if not foreign or (len(ending) > 1 and self._is_place(ending[0])):
                 return [] if foreign[-1:] == ("references",) else files
-            if _ABSOLUTE.match(name) and self._is_mere_storage(foreign, files[0]):
+            if absolute and self._is_mere_storage(foreign, files[0]):
                 return files
             break
         return []

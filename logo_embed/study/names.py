@@ -1,4 +1,4 @@
-"""When two spellings are one name."""
+"""When two spellings are one name, and when a cell says nothing."""
 
 import unicodedata
 
@@ -6,6 +6,7 @@ import unicodedata
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
 # What pasting from a web page brings along: spaces that don't break, and marks with no width.
 _INVISIBLES = str.maketrans("\u00a0\u202f", "  ", "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
+_MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "null", "none", "-", "\u2013", "\u2014", "."}
 
 
 def tidy(text: str) -> str:
@@ -24,7 +25,16 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+def is_missing(text: str) -> bool:
+    """Whether a cell is empty, or says so as R, Excel, SPSS or a typist would."""
+    return text.lower() in _MISSING
+
+
 def quote(value: str) -> str:
     """A value as a message shows it: in quotes, on one line, and not too long."""
     value = " ".join(value.split())
     return f'"{value}"' if len(value) <= 120 else f'"{value[:58]}...{value[-58:]}"'
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

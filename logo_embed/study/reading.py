@@ -1,61 +1,128 @@
 """From a study's folder to its records. No picture is decoded here."""
 
+import os
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from logo_embed.errors import StudyError
+from logo_embed.study.columns import ColumnMap, Columns
 from logo_embed.study.folders import Layout, check_references, find_table, read_layout
-from logo_embed.study.joining import REQUIRED_COLUMNS, join
-from logo_embed.study.records import Drawing, Reference, Study
+from logo_embed.study.joining import REQUIRED_COLUMNS, Joined, join
+from logo_embed.study.limits import TableTooLargeError
+from logo_embed.study.names import count_of
+from logo_embed.study.problems import stop_on
+from logo_embed.study.records import Caution, Drawing, Reference, Study
+from logo_embed.study.scales import look_like_ranks
+from logo_embed.study.skipping import note_skipped
 from logo_embed.study.tables import read_table
 
 
-def read_study(root: Path, *, ratings: Path | None = None) -> Study:
-    """Read a study, taking its table from `ratings` if given.
+class Reading(TypedDict, total=False):
+    """How to read a study. Every function that takes `data` takes these keywords too."""
 
-    Raises StudyError with the first problem, and a count of the rest.
-    """
-    study, problems = inspect_study(root, ratings=ratings)
-    if not problems:
-        return study
-    first, *rest = problems
-    if rest:
-        first += f" ({len(rest):,} more {'problem' if len(rest) == 1 else 'problems'} found.)"
-    raise StudyError(first)
+    ratings: str | os.PathLike[str] | None  # A table to use in place of the study's own.
+    columns: ColumnMap | None  # The table's names for our columns: {"rating": "rater*"}.
+    lower_is_better: bool  # The closest drawing has the lowest rating, as with ranks.
+    skip_unreadable: bool  # Go on without unreadable and missing drawings, and list them.
 
 
-def inspect_study(root: Path, *, ratings: Path | None = None) -> tuple[Study, list[str]]:
+def read_study(root: Path, **reading: Unpack[Reading]) -> Study:
+    """Read a study's folders and table. Raises StudyError, listing their problems."""
+    study, problems = inspect_study(root, **reading)
+    stop_on(problems)
+    return study
+
+
+def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[str]]:
     """As much of a study as can be read, and one line for each problem with the rest.
 
-    Raises StudyError only where the folders themselves cannot be listed.
+    Raises StudyError only where the folders cannot be listed, or the table is over a limit.
     """
+    if unknown := reading.keys() - Reading.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     problems: list[str] = []
     layout = read_layout(root, problems)
+    joined = _join_table(root, layout, reading, problems)
     if not layout.drawings:
         problems.append(
             f"{root}: the study has no drawings. Put them in {root / 'drawings' / '<brand>'}."
         )
-    drawings = _read_drawings(root, layout, ratings, problems)
-    drawn = {drawing.brand for drawing in drawings}
+    elif not any(drawing.file for drawing in joined.drawings):
+        problems.append(f'{root}: the table excludes every drawing. Check its "exclude" column.')
+    drawn = {drawing.brand for drawing in joined.drawings}
     check_references(layout, drawn, problems)
     references = [Reference(file=file, brand=brand) for file, brand in layout.references.items()]
     study = Study(
         root=root,
         brands=tuple(sorted(drawn.union(layout.references.values()))),
-        drawings=tuple(sorted(drawings, key=_drawing_order)),
+        drawings=tuple(sorted(joined.drawings, key=_drawing_order)),
         references=tuple(sorted(references, key=lambda r: (r.brand, r.file))),
+        excluded=tuple(sorted(joined.excluded, key=_drawing_order)),
+        skip_unreadable=reading.get("skip_unreadable", False),
+        notes=tuple(_note_exclusions(joined)),
+        cautions=tuple(_doubt_exclusions(joined)),
     )
-    return study, problems
+    if joined.skipped:
+        missing = list(dict.fromkeys(joined.skipped))
+        study = note_skipped(study, missing, "the table names but the study lacks")
+    return _settle_scale(study, joined, reading.get("lower_is_better", False)), problems
 
 
-def _read_drawings(
-    root: Path, layout: Layout, ratings: Path | None, problems: list[str]
-) -> list[Drawing]:
+def _join_table(root: Path, layout: Layout, reading: Reading, problems: list[str]) -> Joined:
+    columns, given = Columns(reading.get("columns")), reading.get("ratings")
     try:
-        if path := ratings or find_table(root):
-            return join(layout, read_table(path, REQUIRED_COLUMNS, problems), problems)
+        if path := find_table(root) if given is None else Path(given):
+            return join(
+                layout,
+                read_table(path, REQUIRED_COLUMNS, problems, columns),
+                problems,
+                lower_is_better=reading.get("lower_is_better", False),
+                skip_missing=reading.get("skip_unreadable", False),
+            )
+        if reading.get("columns") or reading.get("lower_is_better"):
+            raise StudyError(
+                f"{root}: --column and --lower-is-better need a table, and there is no "
+                "ratings.csv. Name yours with --ratings."
+            )
+    except TableTooLargeError:
+        raise
     except StudyError as error:
         problems.append(str(error))
-    return [Drawing(file=file, brand=brand) for file, brand in layout.drawings.items()]
+    return Joined(drawings=[Drawing(file=f, brand=brand) for f, brand in layout.drawings.items()])
+
+
+def _note_exclusions(joined: Joined) -> Iterator[str]:
+    if joined.excluded:
+        yield f"The table excludes {count_of(len(joined.excluded), 'drawing')}."
+
+
+def _doubt_exclusions(joined: Joined) -> Iterator[Caution]:
+    if names := tuple(dict.fromkeys(joined.excluded_unfound)):
+        yield Caution(
+            message=f"Excluded files ({len(names):,}) are not in the study. If a name is misspelt, "
+            "correct it: its drawing still counts.",
+            places=names,
+        )
+
+
+def _settle_scale(study: Study, joined: Joined, lower_is_better: bool) -> Study:
+    """If any brand's ratings are ranks, no brand's can be set against another's."""
+    notes = ["Lower ratings are closer, so they are shown negated."] if lower_is_better else []
+    ranked = bool(joined.ranked_brands)
+    if ranked and any(d.ratings and d.brand not in joined.ranked_brands for d in study.drawings):
+        notes.append(
+            f"The ratings of {', '.join(sorted(joined.ranked_brands))} are ranks, so every brand's "
+            "ratings are compared within that brand only."
+        )
+    every = (*study.drawings, *study.excluded)
+    if not ranked and (ranked := look_like_ranks(every, lower_is_better=lower_is_better)):
+        notes.append(
+            "The ratings count from 1 again in each brand, so they are taken as ranks."
+            + ("" if lower_is_better else " If 1 is the closest, add --lower-is-better.")
+        )
+    return replace(study, ranked=ranked, notes=(*study.notes, *notes))
 
 
 def _drawing_order(drawing: Drawing) -> tuple[str, bool, str]:

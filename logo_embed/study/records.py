@@ -41,6 +41,14 @@ class Reference:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Caution:
+    """Something that stops no command but deserves a look, and the files or lines that show it."""
+
+    message: str
+    places: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Study:
     """Files are relative to `root`, with forward slashes. Everything is sorted by brand and file.
 
@@ -53,6 +61,11 @@ class Study:
     references: tuple[Reference, ...]
     ranked: bool = False  # The ratings are ranks within a brand, and say nothing between brands.
     notes: tuple[str, ...] = ()  # Sentences that every result must carry: what was left out.
+    excluded: tuple[Drawing, ...] = ()  # Left out by the table's `exclude` column.
+    skip_unreadable: bool = False
+    skipped: tuple[str, ...] = ()  # Files that were left out for being unreadable or missing.
+    cautions: tuple[Caution, ...] = ()  # About the table and, once they are read, the pictures.
+    checked: bool = False  # Its pictures have been read, and its cautions given.
 
     @property
     def simulated(self) -> bool:

@@ -2,23 +2,25 @@
 
 import csv
 import io
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 from logo_embed.errors import StudyError
+from logo_embed.files import as_spreadsheet_text
+from logo_embed.study import limits
+from logo_embed.study.columns import Columns
+from logo_embed.study.commas import find_misaligned
 from logo_embed.study.names import fold, quote, tidy
 
-MAX_BYTES = 50_000_000
-MAX_LINES = 1_000_000
 MAX_TITLE_LINES = 100
 
 _SEPARATORS = ",;\t|"
 
 # A line's number, as an editor or a spreadsheet shows it, and its cells.
 Line = tuple[int, list[str]]
+HeaderTest = Callable[[list[str]], bool]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,56 +29,81 @@ class Table:
 
     path: Path
     rows: dict[int, dict[str, str]]
+    columns: tuple[str, ...] = ()
 
     def locate(self, line: int) -> str:
         return f"{self.path}, line {line}"
 
 
-def read_table(path: Path, required: Sequence[str], problems: list[str]) -> Table:
+def read_table(
+    path: Path, required: Sequence[str], problems: list[str], columns: Columns | None = None
+) -> Table:
     """Read delimited text or a workbook. The header is the first line that names all of `required`.
 
     A line that cannot be used is added to `problems`. A file that cannot raises StudyError.
     """
+    wanted = columns or Columns()
+
+    def is_header(cells: list[str]) -> bool:
+        return wanted.are_in([fold(_clean(cell)) for cell in cells if cell], required)
+
     data = _read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
-        lines, separator = _read_workbook(path, data, required), None
+        lines, typed = _read_workbook(path, data, is_header), None
     else:
-        lines, separator = _read_text(path, data, required)
-    lines = [(number, [tidy(cell) for cell in cells]) for number, cells in lines]
-    (header_line, header), *body = [(number, cells) for number, cells in lines if any(cells)]
-    columns = _name_columns(f"{path}, line {header_line}", header)
-    table = Table(path=path, rows={})
-    for number, cells in body:
-        if len(cells) > len(header) and _overflows(cells, len(header), separator):
-            problems.append(
-                f"{table.locate(number)}: {quote(', '.join(cells))} has more cells than the "
-                "header. Name every column, and put quotes around a value that holds a comma."
-            )
-        elif cells != header:  # Tables that were joined end to end repeat it.
-            table.rows[number] = {c: v for c, v in zip(columns, cells, strict=False) if c and v}
-    return table
+        lines, typed = _read_text(path, data, is_header)
+    cleaned = ((number, [_clean(cell) for cell in cells]) for number, cells in lines)
+    body = {number: cells for number, cells in cleaned if any(cells)}
+    if not body:
+        raise StudyError(
+            f"{path}: no line names the columns {' and '.join(map(wanted.describe, required))}. "
+            f"Put those names above their columns, within the first {MAX_TITLE_LINES} lines, or "
+            "give the table's own, as in --column file=image --column 'rating=rater*'."
+        )
+    where = f"{path}, line {min(body)}"
+    header = body.pop(min(body))
+    names = wanted.rename(_name_columns(where, header), where)
+    for number in _find_repeated_headers(header, body):
+        del body[number]
+    faults = dict(find_misaligned(names, body, typed))
+    problems.extend(f"{path}, line {number}: {faults[number]}" for number in sorted(faults))
+    rows = {
+        number: {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
+        for number, cells in body.items()
+        if number not in faults
+    }
+    return Table(path=path, rows=rows, columns=tuple(filter(None, names)))
+
+
+def _clean(cell: str) -> str:
+    """A cell as it looks, without the apostrophe that keeps "=1+1" from being a formula."""
+    cell = tidy(cell)
+    return cell[1:].strip() if cell[:1] == "'" and as_spreadsheet_text(cell[1:]) == cell else cell
 
 
 def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(limits.MAX_BYTES + 1)
     except OSError as error:
         raise StudyError(
             f"{path}: the table cannot be opened ({error.strerror}). "
             "Check its name and its permissions."
         ) from error
-    if len(data) > MAX_BYTES:
-        raise _too_large(path, f"{MAX_BYTES // 10**6} MB")
+    limits.require_within(path, len(data), limits.MAX_BYTES, "MB")
     return data
 
 
-def _read_text(path: Path, data: bytes, required: Sequence[str]) -> tuple[list[Line], str]:
-    """The lines from the header on, and their separator."""
+def _read_text(
+    path: Path, data: bytes, is_header: HeaderTest
+) -> tuple[Iterator[Line], list[str] | None]:
+    """The lines from the header on and, if commas separate them, every line as it was typed."""
     from ftfy import guess_bytes
 
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise _too_large(path, f"{MAX_LINES:,} lines")
+    ends = max(data.count(b"\n"), data.count(b"\r"))
+    limits.require_within(path, ends, limits.MAX_LINES, "lines")
+    separators = max(map(data.count, _SEPARATORS.encode()))
+    limits.require_within(path, separators + ends, limits.MAX_TEXT_CELLS, "cells")
     try:
         text = guess_bytes(data)[0].removeprefix("\ufeff")
     except UnicodeError as error:
@@ -88,9 +115,10 @@ def _read_text(path: Path, data: bytes, required: Sequence[str]) -> tuple[list[L
     for start, line in enumerate(lines[:MAX_TITLE_LINES]):
         for separator in _SEPARATORS:
             cells = csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
-            if _is_header(next(cells), required):
-                return list(_split_lines(path, lines, start, separator)), separator
-    raise _no_header(path, required)
+            if is_header(next(cells)):
+                split = _split_lines(path, lines, start, separator)
+                return split, lines if separator == "," else None
+    return iter(()), None
 
 
 def _split_lines(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Line]:
@@ -108,12 +136,11 @@ def _split_lines(path: Path, lines: list[str], start: int, separator: str) -> It
         ) from error
 
 
-def _read_workbook(path: Path, data: bytes, required: Sequence[str]) -> list[Line]:
+def _read_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Iterator[Line]:
     from logo_embed.study.workbooks import read_sheets
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
-            raise _too_large(path, f"{MAX_BYTES // 10**6} MB unpacked")
+        limits.check_workbook(path, data)
         sheets = read_sheets(path, data)
     except StudyError:
         raise
@@ -123,21 +150,15 @@ def _read_workbook(path: Path, data: bytes, required: Sequence[str]) -> list[Lin
     tables = {}
     for name, rows in sheets.items():
         for start, cells in enumerate(rows[:MAX_TITLE_LINES]):
-            if _is_header(cells, required):
-                tables[name] = list(islice(enumerate(rows, 1), start, None))
+            if is_header(cells):
+                tables[name] = islice(enumerate(rows, 1), start, None)
                 break
-    if not tables:
-        raise _no_header(path, required)
     if len(tables) > 1:
         raise StudyError(
             f"{path}: the sheets {' and '.join(map(quote, tables))} each hold a table. "
             "Merge them, or keep one."
         )
-    return next(iter(tables.values()))
-
-
-def _is_header(cells: Iterable[str], required: Sequence[str]) -> bool:
-    return set(map(fold, cells)).issuperset(required)
+    return next(iter(tables.values()), iter(()))
 
 
 def _name_columns(where: str, header: list[str]) -> list[str]:
@@ -152,29 +173,23 @@ def _name_columns(where: str, header: list[str]) -> list[str]:
     return [""] * margin + list(columns)
 
 
-def _overflows(cells: list[str], width: int, separator: str | None) -> bool:
-    """Whether a line that is longer than the header has more than idle separators at its end."""
-    # In "a.png,0,5," a decimal comma has pushed an empty cell over the edge.
-    split_number = any(a.lstrip("-").isdigit() and b.isdigit() for a, b in pairwise(cells))
-    return any(cells[width:]) or (separator == "," and split_number)
+def _find_repeated_headers(header: list[str], body: dict[int, list[str]]) -> set[int]:
+    """Tables that were joined end to end repeat the header, and Qualtrics adds two of its own.
 
-
-def _too_large(path: Path, limit: str) -> StudyError:
-    return StudyError(
-        f"{path}: the table is over the limit of {limit}. "
-        "Remove the rows and columns that are not needed, and save it as CSV."
-    )
+    Those hold the questions' wording and then, except in a workbook, their import IDs.
+    """
+    repeats = {number for number, cells in body.items() if cells == header}
+    first = list(islice(body, 2))
+    for count, number in enumerate(first, 1):
+        if any(cell.startswith('{"ImportId"') for cell in body[number]):
+            repeats.update(first[:count])
+        if {"Start Date", "Response ID"} & set(body[number]):
+            repeats.add(number)
+    return repeats
 
 
 def _not_a_table(path: Path) -> StudyError:
     return StudyError(
         f"{path}: the file is damaged, or is not a CSV, TSV or xlsx table. "
         'Save it again as "CSV UTF-8" or as xlsx.'
-    )
-
-
-def _no_header(path: Path, required: Sequence[str]) -> StudyError:
-    return StudyError(
-        f"{path}: no line names the columns {' and '.join(map(quote, required))}. "
-        f"Put those names above their columns, within the first {MAX_TITLE_LINES} lines."
     )

@@ -7,22 +7,16 @@ from typing import Any
 
 from openpyxl import load_workbook
 
-from logo_embed.errors import StudyError
-from logo_embed.study.names import quote
-
-MAX_CELLS = 2_000_000
+from logo_embed.study import limits
 
 
 def read_sheets(path: Path, data: bytes) -> dict[str, list[list[str]]]:
     """Each visible sheet's rows, from row 1, by the sheet's name."""
     book = _load(data, results=False)
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    for sheet in sheets:
-        if sheet.max_row * sheet.max_column > MAX_CELLS:
-            raise StudyError(
-                f"{path}: the sheet {quote(sheet.title)} spans {sheet.dimensions}, over the limit "
-                f"of {MAX_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV."
-            )
+    # Cells that don't give their places can span more than the file's bytes showed.
+    spanned = sum(sheet.max_row * sheet.max_column for sheet in sheets)
+    limits.require_within(path, spanned, limits.MAX_WORKBOOK_CELLS, "cells")
     formulas = [cell for sheet in sheets for row in sheet for cell in row if cell.data_type == "f"]
     if formulas:
         _replace_with_results(formulas, _load(data, results=True))

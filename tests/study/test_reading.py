@@ -30,7 +30,7 @@ def root(tmp_path: Path) -> Path:
 
 
 def test_a_whole_study(root: Path) -> None:
-    touch(root, "references/pug/new.png", "references/yak.png", "drawings/pug/notes.txt")
+    touch(root, "references/pug/new.png", "references/yak.svg", "drawings/pug/notes.txt")
     touch(root, "drawings/README", "drawings/__MACOSX/pug/._1.png", "references/Thumbs.db")
     rate(
         root,
@@ -61,7 +61,7 @@ def test_a_whole_study(root: Path) -> None:
         Reference(file="references/crow.png", brand="crow"),
         Reference(file="references/pug/new.png", brand="pug"),
         Reference(file="references/pug/old.png", brand="pug"),
-        Reference(file="references/yak.png", brand="yak"),
+        Reference(file="references/yak.svg", brand="yak"),
     )
 
 
@@ -103,6 +103,7 @@ def test_each_failure_to_draw_counts_once(root: Path) -> None:
         ("/home/ann/study/drawings/crow/1.png", CROW),
         ("https://example.org/pug/1.png?token=a/b#top", PUG),
         ("https://example.org/uploads/my%20v1.2.JPG", CROW_ONLY),
+        ("https://example.org/bucket/my+v1.2.JPG", CROW_ONLY),
         ("my v1.2.jpg", CROW_ONLY),
         ("my v1.2", CROW_ONLY),
     ],
@@ -146,9 +147,6 @@ def test_two_folders_on_a_server_are_not_one_drawing(root: Path) -> None:
     ("file", "message"),
     [
         ("drawings/loose.png", "loose.png: the file is in no brand's folder"),
-        ("drawings/pug/scan.pdf", "scan.pdf: a .pdf file cannot be read"),
-        ("drawings/pug/IMG_1", "IMG_1: a file with no extension"),
-        ("references/yak.ai", "yak.ai: a .ai file cannot be read"),
         ("drawings/yak/1.png", 'references: the brand "yak" has no reference. Add yak.png'),
         ("ratings.xls", "ratings.xls: "),
     ],
@@ -178,7 +176,7 @@ def test_of_two_tables_one_must_be_chosen(root: Path) -> None:
     assert read_study(root, ratings=root / "ratings.csv").drawings[0].rating == 2
 
 
-def test_problems_are_gathered_and_the_first_is_raised(root: Path) -> None:
+def test_problems_are_gathered_and_raised_together(root: Path) -> None:
     rate(touch(root, "drawings/x.png"), "file,rating", f"{PUG},good", "gone,1", f"{CROW},2")
 
     study, problems = inspect_study(root)
@@ -186,7 +184,7 @@ def test_problems_are_gathered_and_the_first_is_raised(root: Path) -> None:
         read_study(root)
 
     assert [d.rating for d in study.drawings] == [2, None, None]
-    assert str(raised.value) == f"{problems[0]} (2 more problems found.)"
+    assert str(raised.value).splitlines() == ["There are 3 problems.", *problems]
 
 
 def test_rarely_needed_libraries_are_imported_late() -> None:

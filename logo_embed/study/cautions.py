@@ -1,0 +1,95 @@
+"""What is odd about a study that can be used all the same."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from logo_embed.study.framed import Framed
+from logo_embed.study.records import Caution, Study
+
+SMALL_SIDE = 64
+
+_LIKE_RATINGS = re.compile(r"(rating|rater)[ ._-]*\d+")
+
+
+def list_cautions(
+    study: Study, hashes: np.ndarray, blank: np.ndarray, logos: Framed
+) -> tuple[Caution, ...]:
+    """The study's own cautions, and those that its records and pictures give."""
+    return (
+        *study.cautions,
+        *_about_pictures(study, hashes, blank, logos),
+        *_about_participants(study),
+        *_about_ratings(study),
+    )
+
+
+def _about_pictures(
+    study: Study, hashes: np.ndarray, blank: np.ndarray, logos: Framed
+) -> Iterator[Caution]:
+    copies: dict[bytes, list[str]] = defaultdict(list)
+    for drawing, digest, empty in zip(study.drawings, hashes, blank, strict=True):
+        if drawing.file and not empty:
+            copies[digest].append(drawing.file)
+    yield from _listing(
+        "Blank drawings ({}) take the lowest grade and never train. If there is something on one, "
+        "scan it again, darker.",
+        (d.file for d, empty in zip(study.drawings, blank, strict=True) if d.file and empty),
+    )
+    yield from _listing(
+        "Sets of exact duplicates ({}) stay on one side of any split, but each copy counts. "
+        "Remove those that were saved twice.",
+        (" = ".join(files) for files in copies.values() if len(files) > 1),
+    )
+    references = list(zip(study.references, logos.hashes, logos.sides, strict=True))
+    yield from _listing(
+        "Copies of a reference ({}) are among the drawings. Remove or exclude what nobody drew.",
+        (f"{file} = {r.file}" for r, digest, _ in references for file in copies.get(digest, ())),
+    )
+    yield from _listing(
+        f"Small references ({{}}), under {SMALL_SIDE} pixels a side, lack the logo's detail. "
+        "Use a larger picture, or an SVG.",
+        (f"{r.file} ({side} pixels)" for r, _, side in references if 0 < side < SMALL_SIDE),
+    )
+
+
+def _about_participants(study: Study) -> Iterator[Caution]:
+    unnamed = [drawing for drawing in study.drawings if drawing.participant is None]
+    if unnamed and len(unnamed) == len(study.drawings):
+        yield Caution(
+            message="No participants are named, so one person's drawings may fall on both sides "
+            'of a split and flatter a model. If anyone drew twice, add a "participant" column.'
+        )
+    else:
+        yield from _listing(
+            "Drawings with no participant ({}) each count as a different person's. "
+            "Name them in the table.",
+            (drawing.file for drawing in unnamed if drawing.file),
+        )
+
+
+def _about_ratings(study: Study) -> Iterator[Caution]:
+    values = [rating.value for drawing in study.drawings for rating in drawing.ratings]
+    if len(values) > 1 and min(values) == max(values):
+        yield Caution(
+            message=f"Every rating is {values[0]:g}, so they can neither teach nor test a grader. "
+            "Check that the right column was read."
+        )
+    raters = ((d.file, [r.rater for r in d.ratings if r.rater]) for d in study.drawings)
+    yield from _listing(
+        "Drawings that one rater rated twice ({}) keep both ratings. Remove any repeated line.",
+        (file for file, names in raters if file and len(set(names)) < len(names)),
+    )
+    extras = dict.fromkeys(column for drawing in study.drawings for column in drawing.extras)
+    yield from _listing(
+        "Columns named like ratings ({}) are not used as ratings. For one column a rater, give a "
+        "pattern, as in --column 'rating=rater*'.",
+        filter(_LIKE_RATINGS.fullmatch, extras),
+    )
+
+
+def _listing(message: str, places: Iterable[str]) -> Iterator[Caution]:
+    if listed := tuple(places):
+        yield Caution(message=message.format(f"{len(listed):,}"), places=listed)
