@@ -1,0 +1,81 @@
+"""One picture of a whole study, framed as a model will see it."""
+
+import math
+import os
+import unicodedata
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
+
+from logo_embed.errors import UsageError
+from logo_embed.files import replacing, require_outside_study, require_writable
+from logo_embed.study.arrays import FramedStudy
+
+_MOST_DRAWINGS = 5000
+_MARK = "logo-embed check"
+_ACROSS, _WIDTH, _CAPTION, _HEADING, _MARGIN = 20, 76, 18, 28, 12
+_LONGEST_CAPTION = 13
+
+_Tile = tuple[np.ndarray, str]
+
+
+def check_sheet_path(path: Path, root: Path) -> None:
+    """Raise UsageError if a sheet there would replace another file, or be taken for a drawing."""
+    if path.suffix.lower() != ".png" or path.is_dir():
+        raise UsageError(f"{path}: give --sheet a file whose name ends in .png.")
+    if os.path.lexists(path) and not _is_sheet(path):
+        raise UsageError(f"{path}: this holds something else. Give --sheet another name.")
+    require_outside_study(path, root)
+    require_writable(path.parent)
+
+
+def write_sheet(framed: FramedStudy, path: Path) -> None:
+    """Draw each brand's references and then its drawings, each above the end of its name."""
+    blocks = [_gather(framed, brand) for brand in range(len(framed.study.brands))]
+    side, small, large = framed.framing.side, ImageFont.load_default(10), ImageFont.load_default(16)
+    heights = [_HEADING + math.ceil(len(t) / _ACROSS) * (side + _CAPTION) for _, t in blocks]
+    size = 2 * _MARGIN + _ACROSS * _WIDTH, 2 * _MARGIN + sum(heights)
+    sheet = Image.new("RGB", size, "#e4e4e4")
+    pen, top = ImageDraw.Draw(sheet), _MARGIN
+    for (heading, tiles), height in zip(blocks, heights, strict=True):
+        pen.text((_MARGIN, top + 4), heading, "black", large)
+        for place, (picture, caption) in enumerate(tiles):
+            row, column = divmod(place, _ACROSS)
+            x, y = _MARGIN + column * _WIDTH, top + _HEADING + row * (side + _CAPTION)
+            sheet.paste(Image.fromarray(picture), (x, y))
+            pen.text((x, y + side + 1), caption[-_LONGEST_CAPTION:], "#333", small)
+        top += height
+    mark = PngInfo()
+    mark.add_text("Software", _MARK)
+    with replacing(path) as draft:
+        sheet.save(draft, "PNG", pnginfo=mark, compress_level=3)
+
+
+def _gather(framed: FramedStudy, brand: int) -> tuple[str, list[_Tile]]:
+    """A brand's heading and tiles. Of a large study, an even sample is shown."""
+    study = framed.study
+    members = np.flatnonzero(framed.brands == brand)
+    rows = [(row, file) for row in members if (file := study.drawings[row].file)]
+    shown = rows[:: math.ceil(len(study.drawings) / _MOST_DRAWINGS) or 1]
+    heading = study.brands[brand] + (" (simulated)" if study.simulated else "")
+    if len(shown) < len(rows):
+        heading += f", {len(shown):,} of {len(rows):,}"
+    return _printable(heading), [
+        *((logo, "REFERENCE") for logo in framed.references[framed.reference_brands == brand]),
+        *((framed.pictures[row], _printable(PurePosixPath(file).stem)) for row, file in shown),
+    ]
+
+
+def _printable(name: str) -> str:
+    """Pillow's own font has few letters beyond ASCII, so accents are dropped."""
+    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return "".join(c if " " <= c <= "~" else "?" for c in letters)
+
+
+def _is_sheet(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return f"Software\0{_MARK}".encode() in file.read(256)

@@ -1,0 +1,97 @@
+"""What `check` found, for a terminal or as JSON."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+from logo_embed.api.checking import Checked
+from logo_embed.report.formatting import format_count, format_table
+
+_COUNTS = ("drawings", "rated", "blank", "not_drawn", "excluded", "references")
+
+
+def format_check(checked: Checked) -> str:
+    """The contents, then the warnings, and last, where the eye rests, the problems."""
+    study, problems = checked.study, checked.problems
+    parts = [_format_contents(checked)] if study.brands else []
+    parts.append("\n".join(study.notes))
+    parts += ["\n  ".join([f"Warning: {each.message}", *each.places]) for each in study.cautions]
+    parts.append("\n".join(f"Problem: {problem}" for problem in problems))
+    if checked.sheet:
+        parts.append(f"What a model will see is in {checked.sheet}")
+    found = format_count(len(problems), "problem") if problems else "No problems"
+    parts.append(f"{found}, {format_count(len(study.cautions), 'warning')}.")
+    return "\n\n".join(filter(None, parts))
+
+
+def format_check_json(checked: Checked) -> str:
+    study, counts = checked.study, _count(checked)
+    found = {
+        "ok": checked.ok,
+        "simulated": study.simulated,
+        "problems": checked.problems,
+        "warnings": [{"message": each.message, "places": each.places} for each in study.cautions],
+        "notes": study.notes,
+        **{name: counts[name].total() for name in _COUNTS},
+        "brands": {b: {name: counts[name][b] for name in _COUNTS} for b in _list_brands(checked)},
+        "participants": _list_participants(checked),
+        "raters": _list_raters(checked),
+        "skipped": study.skipped,
+        "ranked": study.ranked,
+        "ratings": checked.ratings,
+    }
+    return json.dumps(found, indent=2)
+
+
+def _format_contents(checked: Checked) -> str:
+    counts = _count(checked)
+    rows = [("brand", *(name.replace("_", " ") for name in _COUNTS))]
+    rows += [(b, *(f"{counts[name][b]:,}" for name in _COUNTS)) for b in _list_brands(checked)]
+    rows.append(("all", *(f"{counts[name].total():,}" for name in _COUNTS)))
+    return "\n".join([format_table(rows, text_columns=1), "", *_describe(checked)])
+
+
+def _describe(checked: Checked) -> Iterator[str]:
+    study = checked.study
+    if study.simulated:
+        yield "These drawings are simulated."
+    if participants := _list_participants(checked):
+        yield f"Drawn by {format_count(len(participants), 'participant')}."
+    if values := [rating.value for drawing in study.drawings for rating in drawing.ratings]:
+        ratings = format_count(len(values), "rank" if study.ranked else "rating")
+        by = ""
+        if raters := _list_raters(checked):
+            names = f" ({', '.join(raters)})" if len(raters) <= 10 else ""
+            by = f", by {format_count(len(raters), 'rater')}{names}"
+        within = " within a brand" if study.ranked else ""
+        yield f"{ratings}{within}, from {min(values):g} to {max(values):g}{by}."
+    elif checked.ok:
+        yield "There are no ratings, so grades cannot be checked against people's."
+    if not study.references:
+        yield "There are no references. To grade, put each true logo at references/<brand>.png."
+
+
+def _count(checked: Checked) -> dict[str, Counter[str]]:
+    """Each of the counts, by brand."""
+    study, blank = checked.study, set(checked.blank)
+    files = [drawing for drawing in study.drawings if drawing.file]
+    return {
+        "drawings": Counter(d.brand for d in files),
+        "rated": Counter(d.brand for d in files if d.ratings),
+        "blank": Counter(d.brand for d in files if d.file in blank),
+        "not_drawn": Counter(d.brand for d in study.drawings if not d.file),
+        "excluded": Counter(d.brand for d in study.excluded),
+        "references": Counter(r.brand for r in study.references),
+    }
+
+
+def _list_brands(checked: Checked) -> list[str]:
+    return sorted({*checked.study.brands, *(d.brand for d in checked.study.excluded)})
+
+
+def _list_participants(checked: Checked) -> list[str]:
+    return sorted({d.participant for d in checked.study.drawings if d.participant})
+
+
+def _list_raters(checked: Checked) -> list[str]:
+    return sorted({r.rater for d in checked.study.drawings for r in d.ratings if r.rater})
