@@ -1,0 +1,190 @@
+"""An experiment's export, as CSV, JSON or JSON Lines, to rows of text."""
+
+import csv
+import itertools
+import json
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from logo_embed.errors import StudyError
+from logo_embed.study.importing.appending import SEPARATORS
+from logo_embed.study.importing.holdings import Row
+from logo_embed.study.names import fold, quote
+from logo_embed.study.tables import MAX_TITLE_LINES
+
+MAX_BYTES = 2_000_000_000
+MAX_ROWS = 2_000_000
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
+
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{])')
+_NEXT_VALUE = re.compile(r"\S")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+def read_export(path: Path, picture: str, unused: list[str]) -> dict[str, Row]:
+    """Each row by its place, such as "line 3", with folded column names and no empty cells.
+
+    A row that cannot be used is added to `unused`. A file that cannot raises StudyError.
+    """
+    text = _read_text(path)
+    if _JSON.match(text):
+        rows = _read_json(path, text, picture)
+    else:
+        rows = _read_delimited(path, text, picture, unused)
+    # A picture is far longer than the cells that the csv module expects.
+    limit = csv.field_size_limit(min(MAX_BYTES, sys.maxsize))
+    try:
+        read = dict(itertools.islice(rows, MAX_ROWS + 1))
+    finally:
+        csv.field_size_limit(limit)
+    if len(read) > MAX_ROWS:
+        raise _too_large(path, f"{MAX_ROWS:,} rows")
+    return read
+
+
+def missing_column(path: Path, column: str, columns: Sequence[str]) -> StudyError:
+    shown = ", ".join(quote(name) for name in columns[:30]) + ", ..." * (len(columns) > 30)
+    cure = f"Give one of {shown}." if columns else "Give an export that holds drawings."
+    return StudyError(f"{path}: no row has anything in a column {quote(column)}. {cure}")
+
+
+def _read_text(path: Path) -> str:
+    from ftfy import guess_bytes
+
+    if path.stat().st_size > MAX_BYTES:
+        raise _too_large(path, f"{MAX_BYTES // 10**9} GB")
+    damaged = StudyError(
+        f"{path}: the file is damaged, or is not CSV, JSON or JSON Lines. Export it as one of them."
+    )
+    try:
+        text = guess_bytes(path.read_bytes())[0].removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise damaged from error
+    if "\0" in text[:1000]:
+        raise damaged
+    return text
+
+
+def _too_large(path: Path, limit: str) -> StudyError:
+    return StudyError(
+        f"{path}: the export is over the limit of {limit}. "
+        "Split it into several files, and import their folder."
+    )
+
+
+def _read_delimited(
+    path: Path, text: str, picture: str, unused: list[str]
+) -> Iterator[tuple[str, Row]]:
+    def lines() -> Iterator[str]:
+        return (line[0] for line in _LINE.finditer(text))
+
+    # The separator is whichever one makes a header.
+    splits = [
+        (start, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        for start, whole in enumerate(itertools.islice(lines(), MAX_TITLE_LINES))
+        for line in [whole[:100_000]]
+        for separator in SEPARATORS
+    ]
+    headers = [split for split in splits if picture in map(fold, split[2])]
+    if not headers:
+        first = max((cells for start, _, cells in splits if start == 0), key=len, default=[])
+        raise missing_column(path, picture, first)
+    start, separator, _ = headers[0]
+    rest = itertools.islice(lines(), start, None)
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+    columns: list[str] = []
+    number = start + 1
+    try:
+        for cells in reader:
+            # Exports that were joined end to end each bring a header, with columns of its own.
+            names = [fold(cell) if len(cell) < 1000 else cell for cell in cells]
+            if picture in names and (not columns or len({*names} & {*columns} - {""}) > 1):
+                columns = _name_columns(f"{path}, line {number}", names)
+            elif any(cell.strip() for cell in cells[len(columns) :]):
+                unused.append(
+                    f"{path}, line {number}: it has more cells than the header. "
+                    f"Put quotes around each value that holds {separator!r}."
+                )
+            elif row := {c: v.strip() for c, v in zip(columns, cells, strict=False) if v.strip()}:
+                yield f"line {number}", row
+            number = start + reader.line_num + 1
+    except csv.Error as error:
+        raise StudyError(
+            f"{path}, line {number}: it cannot be split into cells ({error}). "
+            "Close its quotes, or remove the line if it is cut off."
+        ) from error
+
+
+def _name_columns(where: str, names: list[str]) -> list[str]:
+    if twice := next((n for i, n in enumerate(names) if n and n in names[:i]), None):
+        raise StudyError(f"{where}: two columns are named {quote(twice)}. Rename or remove one.")
+    return [name or f"imported column {place}" for place, name in enumerate(names, 1)]
+
+
+def _read_json(path: Path, text: str, picture: str) -> Iterator[tuple[str, Row]]:
+    # Numbers stay as they were written, so that a long identifier keeps its digits.
+    decoder = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=_Number)
+    records, end = itertools.count(1), 0
+    try:
+        while start := _NEXT_VALUE.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
+            yield from ((f"record {next(records)}", row) for row in _walk(value, {}, picture))
+    except json.JSONDecodeError as error:
+        raise StudyError(
+            f"{path}, line {error.lineno}: the JSON is cut off or damaged at column {error.colno} "
+            f"({error.msg.removesuffix(' at')}). Export it again, or mend it there."
+        ) from error
+    except RecursionError as error:
+        raise StudyError(f"{path}: the JSON is nested too deeply. Export it flat.") from error
+
+
+class _Number(str):
+    __slots__ = ()
+
+
+def _walk(node: Any, around: Row, picture: str, depth: int = 1) -> Iterator[Row]:
+    """A row for each trial, which also has the fields of the objects that it lies within."""
+    if isinstance(node, list):
+        for item in node:
+            yield from _walk(item, around, picture, depth)
+    elif isinstance(node, dict):
+        last = picture.rpartition(".")[2]
+        inner = {key: value for key, value in node.items() if _holds(value, last)}
+        own = dict(_flatten({key: value for key, value in node.items() if key not in inner}))
+        if not inner:
+            yield around | own
+        elif last != picture and picture in (whole := dict(_flatten(node))):
+            yield around | whole
+        else:
+            for key, value in inner.items():
+                # Databases such as Firebase name a participant only by a key.
+                named = around | own | {f"key{depth}": key}
+                yield from _walk(value, named, picture, depth + 1)
+
+
+def _holds(node: Any, column: str) -> bool:
+    if isinstance(node, dict):
+        return any(fold(key) == column or _holds(value, column) for key, value in node.items())
+    return isinstance(node, list) and any(_holds(item, column) for item in node)
+
+
+def _flatten(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in node.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        elif value is not None and (text := value if isinstance(value, str) else _dump(value)):
+            yield fold(prefix + key) or "imported column", text.strip()
+
+
+def _dump(value: Any) -> str:
+    match value:
+        case _Number():
+            return str(value)
+        case list():
+            return f"[{','.join(map(_dump, value))}]"
+        case dict():
+            return "{" + ",".join(f"{_dump(k)}:{_dump(v)}" for k, v in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,139 @@
+"""A ranked contact sheet to entries, rated by their places on it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from logo_embed.errors import StudyError, UsageError
+from logo_embed.study.importing.cutting import blank_like, is_bare, open_whole
+from logo_embed.study.importing.entries import Entry, Imported, digest, encode_cutting
+from logo_embed.study.importing.grids import cut_cells
+from logo_embed.study.importing.holdings import Holdings, Row
+from logo_embed.study.names import fold, quote
+from logo_embed.study.ratings import parse_ratings
+from logo_embed.study.scales import RANK_WITHIN_BRAND, says_rank
+
+MAX_CELLS = 10_000
+_SMALLEST_CELL = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet:
+    """How to read a sheet. `crop` is left, top, right and bottom, in pixels."""
+
+    path: Path
+    brand: str
+    rows: int
+    columns: int
+    crop: tuple[int, int, int, int] | None
+    count: int | None  # Of drawings. Otherwise the empty cells at the end are taken for none.
+    best_first: bool
+    continues: bool  # It is the next page of the brand's ranking.
+
+    def __post_init__(self) -> None:
+        cells = self.rows * self.columns
+        if min(self.rows, self.columns) < 1 or cells > MAX_CELLS:
+            raise UsageError(f"Give --rows and --columns for 1 to {MAX_CELLS:,} cells in all.")
+        if self.count is not None and not 1 <= self.count <= cells:
+            raise UsageError(f"Give a --count from 1 to {cells:,}, the number of cells.")
+
+
+def read_sheet(sheet: Sheet, holdings: Holdings, result: Imported) -> list[Entry]:
+    """An entry for each cell, row by row, up to the last that holds a drawing."""
+    cells = cut_cells(sheet.path, _crop(sheet), sheet.rows, sheet.columns)
+    bare = [is_bare(cell) for cell in cells]
+    if all(bare):
+        raise StudyError(f"{sheet.path}: every cell is empty. Check the picture, and --crop.")
+    drawn = len(cells) - bare[::-1].index(False)
+    count = sheet.count or drawn
+    if count < drawn:
+        result.unused.append(
+            f"{sheet.path}: cell {drawn:,} is not empty, but --count stops at {count:,}. "
+            "Raise it if there are more drawings."
+        )
+    elif count < len(cells) and not sheet.count:
+        result.notes.append(
+            f"Empty cells at the end, left out: {len(cells) - count:,}. "
+            "If some are blank drawings, give the number of drawings with --count."
+        )
+    mark = digest(sheet.path.read_bytes())
+    ranks = _rank(sheet, count, mark, holdings, result)
+    entries = []
+    for place, (cell, rank) in enumerate(zip(cells, ranks, strict=False)):
+        row, column = (index + 1 for index in divmod(place, sheet.columns))
+        where = {"sheet": sheet.path.name, "sheet row": str(row), "sheet column": str(column)}
+        entries.append(
+            Entry(
+                source=f"{sheet.path}, row {row}, column {column}",
+                brand=sheet.brand,
+                name=f"{sheet.path.stem[:25]}_r{row:02}_c{column:02}.png",
+                picture=encode_cutting(
+                    blank_like(cell) if bare[place] else cell, f"{mark} {place}"
+                ),
+                fields=rank | where,
+                unique=True,
+            )
+        )
+    return entries
+
+
+def _crop(sheet: Sheet) -> Image.Image:
+    picture = open_whole(sheet.path)
+    if sheet.crop:
+        left, top, right, bottom = sheet.crop
+        if not (0 <= left < right <= picture.width and 0 <= top < bottom <= picture.height):
+            raise UsageError(
+                f"{sheet.path}: --crop must lie within its {picture.width} × {picture.height} "
+                "pixels. Give the left, top, right and bottom edges, in that order."
+            )
+        picture = picture.crop(sheet.crop)
+    if min(picture.width / sheet.columns, picture.height / sheet.rows) < _SMALLEST_CELL:
+        raise StudyError(
+            f"{sheet.path}: its cells would be under {_SMALLEST_CELL} pixels a side. "
+            "Check --rows and --columns, or use a larger copy."
+        )
+    return picture
+
+
+def _rank(sheet: Sheet, count: int, mark: str, holdings: Holdings, result: Imported) -> list[Row]:
+    """Each cell's rating. Two rankings of one brand, or one and ordinary ratings, never mix."""
+    folder = holdings.find_folder(sheet.brand)
+    ranks = range(count, 0, -1) if sheet.best_first else range(1, count + 1)
+    values = parse_ratings(holdings.table, [])
+    lines = [line for line in holdings.lines[fold(folder.name)] if line in values]
+    by_origin = holdings.by_origin(folder)
+    own = {
+        place: values[line]
+        for place in range(count)
+        for held in by_origin.get(f"{mark} {place}", ())
+        for line, row in held.rows.items()
+        if line in values and says_rank(row.get("scale", ""))
+    }
+    shift = 0
+    if own:
+        first, last = min(own), max(own)
+        if first != last and (own[first] > own[last]) != sheet.best_first:
+            raise StudyError(
+                f"{sheet.path}: it was imported before, in the opposite order. Empty its ratings "
+                f"in {holdings.table_path}, then import it again."
+            )
+        shift = int(own[first]) - ranks[first]
+    elif lines:
+        ranked = all(says_rank(holdings.table.rows[line].get("scale", "")) for line in lines)
+        if not (ranked and sheet.continues):
+            kind = "a ranking" if ranked else "ratings"
+            result.notes.append(
+                f"The brand {quote(folder.name)} has {kind} already, which this sheet's order "
+                'cannot join. Its drawings are unrated, with their ranks in "sheet rank".'
+                + " If it is the next page of that ranking, import it with --continues."
+                * ranked
+            )
+            return [{"sheet rank": str(rank)} for rank in ranks]
+        earlier = [values[line] for line in lines]
+        shift = int(min(earlier)) - count - 1 if sheet.best_first else int(max(earlier))
+    if any(not says_rank(holdings.table.rows[line].get("scale", "")) for line in values):
+        result.notes.append(
+            "The study has ordinary ratings too. Beside ranks, they count only within a brand."
+        )
+    return [{"rating": str(rank + shift), "scale": RANK_WITHIN_BRAND} for rank in ranks]
