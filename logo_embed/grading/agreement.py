@@ -8,6 +8,7 @@ from logo_embed.grading.grades import Grades
 from logo_embed.metrics.concordance import linear_agreement, number_cells, order_agreement
 from logo_embed.metrics.jackknife import Estimate, Jackknife, estimate, estimate_correlation
 from logo_embed.metrics.memorability import Correlation, memorability_coefficient
+from logo_embed.metrics.scales import round_off, standings
 
 MAX_RATERS = 10
 
@@ -21,7 +22,7 @@ class Agreement:
     alike: float | None  # The share of those pairs that both put in the same order.
     tau: Estimate | None
     r_within: Estimate | None  # Within brands.
-    r: Estimate | None  # Across brands too, where grades can be compared across them.
+    r: Estimate | None  # Across brands too, where grades and ratings both allow it.
     icc: Estimate | None  # The same, and only on the raters' scale.
 
 
@@ -35,7 +36,7 @@ class Validation:
     one_rater: Agreement | None = None  # Against the mean of a drawing's other raters.
     as_rater: Agreement | None = None  # Likeness in that rater's place.
     training: Agreement | None = None
-    brands: Correlation | None = None  # Memorability against mean ratings, unless learnt from.
+    brands: Correlation | None = None  # Memorability against mean ratings, where that is a check.
     unchecked: str | None = None  # Why there is no tau, if there is none.
 
 
@@ -62,7 +63,7 @@ def validate(grades: Grades, seed: int) -> Validation:
     ink, ink_taus = sample.measure(grades.ink[rows], scaled=False)
     one_rater, as_rater = _among_raters(grades, rows, seed)
     brands, unseen = None, _unseen(grades)
-    if grades.level == "brands":
+    if grades.level in ("brands", "ranks") and not framed.study.ranked:
         brands = memorability_coefficient(likeness[unseen], ratings[unseen], framed.brands[unseen])
     return Validation(
         likeness=ours,
@@ -87,14 +88,19 @@ class _Sample:
         seed: int,
         seats: int | np.ndarray = 0,
     ) -> None:
-        self.ratings, self.drawings = ratings, len(np.unique(rows))
-        self.across_brands = grades.ranks_brands
+        self.drawings, self.ranked = len(np.unique(rows)), grades.framed.study.ranked
+        self.across_brands = grades.ranks_brands and not self.ranked
         self.brands = number_cells(grades.framed.brands[rows])
+        self.ratings = self.read(ratings)
         folds = np.unique(grades.folds[rows], return_inverse=True)[1]
         self.folds = number_cells(folds, np.broadcast_to(seats, rows.shape))
         self.cells = number_cells(self.folds, self.brands)
         self.knife = Jackknife(grades.framed.groups[rows], seed)
         self.sizes = self._count_paired(self.cells)
+
+    def read(self, ratings: np.ndarray) -> np.ndarray:
+        """Ranks become standings, or a brand with more drawings would seem to vary more."""
+        return standings(ratings, self.brands) if self.ranked else ratings
 
     def measure(self, values: np.ndarray, scaled: bool) -> tuple[Agreement, np.ndarray]:
         """The agreement of `values` with the ratings, and the replicates of its tau."""
@@ -139,10 +145,9 @@ def _among_raters(
     if not judgements:
         return None, None
     rows, seats, own, others = map(np.array, zip(*judgements, strict=True))
-    # Rounded, so that equal means tie whatever was subtracted to make them.
-    sample = _Sample(grades, rows, others.round(10), seed, seats)
+    sample = _Sample(grades, rows, round_off(others), seed, seats)
     as_rater = sample.measure(grades.likeness[rows], grades.on_rating_scale)[0]
-    return sample.measure(own, scaled=True)[0], as_rater
+    return sample.measure(sample.read(own), scaled=True)[0], as_rater
 
 
 def _unseen(grades: Grades) -> np.ndarray:
@@ -151,7 +156,7 @@ def _unseen(grades: Grades) -> np.ndarray:
 
 
 def _explain_no_pairs(ratings: np.ndarray) -> str:
-    if len(ratings) > 1 and np.ptp(ratings) == 0:
+    if len(ratings) > 1 and ratings.min() == ratings.max():
         return "Every rating is the same, so there is no order to agree with."
     return (
         "There are too few ratings: a check needs drawings of one brand, graded by the same "

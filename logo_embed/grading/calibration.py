@@ -18,6 +18,8 @@ _SHARED = 0.3  # Of what raters like in every logo's drawings, against what they
 _DOUBT = 100
 _CORRECTIONS = (0, 1, 3)  # The last term's weight is whichever best predicts unseen participants.
 
+_LEAST_SLOPE = 0.25  # Ranks that hardly follow resemblance must not blow their correction up.
+
 
 class Calibration(NamedTuple):
     """A drawing's rating is `slope` × resemblance + its logo's template and offset."""
@@ -32,9 +34,8 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
 
     `resemblance` is each drawing's to its own logo, as it was with its participant left out.
     """
-    logos, count = examples.logos, examples.reference_logos.max() + 1
-    members = np.eye(count, dtype="float32")[logos]
-    averaging = members.T / np.maximum(members.sum(axis=0), 1)[:, None]
+    logos = examples.logos
+    members, averaging = _sort_by_logo(examples)
     rated = np.flatnonzero(~np.isnan(examples.ratings))
     own = logos[rated]
     ratings = examples.ratings[rated]
@@ -43,7 +44,7 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
     to_means = examples.cosines @ averaging.T
     cosines = examples.cosines[np.ix_(rated, rated)] + (averaging @ to_means)[np.ix_(own, own)]
     cosines -= to_means[np.ix_(rated, own)] + to_means[np.ix_(rated, own)].T
-    spread = max(resemblance.std(), 1e-3)
+    spread = _spread(resemblance)
     levels = averaging @ (resemblance - resemblance.mean()) / spread
     standard = (resemblance[rated] - resemblance.mean()) / spread
     trends = np.stack([standard, levels[own], np.ones(len(rated))], axis=1)
@@ -70,3 +71,25 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
     offsets -= np.sum(templates * means, axis=1) + slope * resemblance.mean() / spread
     unit = ratings.std()
     return Calibration(unit * slope / spread, unit * templates, unit * offsets + ratings.mean())
+
+
+def correct_order(examples: Examples, resemblance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From ranks within brands, a template and an offset for each logo to add to resemblance.
+
+    They add nothing to a logo's mean drawing, so they reorder its drawings and leave its level.
+    """
+    _, averaging = _sort_by_logo(examples)
+    within = resemblance - (averaging @ resemblance)[examples.logos]
+    slope, templates, _ = calibrate(examples, within)
+    templates /= max(slope, _LEAST_SLOPE * np.nanstd(examples.ratings) / _spread(within))
+    return templates, -np.sum(templates * (averaging @ examples.features), axis=1)
+
+
+def _sort_by_logo(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+    """N×logos marks of each drawing's logo, and the logos×N weights that give each logo's mean."""
+    members = np.eye(examples.reference_logos.max() + 1, dtype="float32")[examples.logos]
+    return members, members.T / np.maximum(members.sum(axis=0), 1)[:, None]
+
+
+def _spread(resemblance: np.ndarray) -> float:
+    return max(resemblance.std(), 1e-3)

@@ -5,7 +5,7 @@ import numpy as np
 from logo_embed.catalogue import Level
 from logo_embed.console import progress_bar
 from logo_embed.grading.examples import gather_examples
-from logo_embed.grading.grades import Grades, describe_drawings
+from logo_embed.grading.grades import Grades, describe_drawings, in_chunks
 from logo_embed.grading.learning import describe_method, learn_grader
 from logo_embed.grading.levels import choose_level
 from logo_embed.study.arrays import FramedStudy
@@ -36,10 +36,10 @@ def cross_fit(
     for fold in progress_bar("Learning", np.unique(folds), delay=3):
         others = examples.take(np.flatnonzero(folds[rows] != fold))
         grader = learn_grader(others, level, framed.ratings[framed.blank & (folds != fold)])
-        part = np.flatnonzero(folds == fold)
-        held = features[part]
-        likeness[part] = grader.grade_as(framed.brands[part], held, framed.blank[part])
-        nearest[part] = grader.resemble(held).argmax(axis=1)
+        for part in in_chunks(np.flatnonzero(folds == fold)):
+            held = features[part]
+            likeness[part] = grader.grade_as(framed.brands[part], held, framed.blank[part])
+            nearest[part] = grader.resemble(held).argmax(axis=1)
     # Folds may differ on the lowest rating.
     likeness[framed.blank] = likeness.min()
 

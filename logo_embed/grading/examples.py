@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
+from logo_embed.metrics.scales import standings
 from logo_embed.study.arrays import FramedStudy
 
 MOST_EXAMPLES = 4000  # Learning takes time cubic in their number.
@@ -23,6 +24,7 @@ class Examples:
     ratings: np.ndarray  # NaN where unrated.
     references: np.ndarray
     reference_brands: np.ndarray
+    ranked: bool = False  # Whether `ratings` are standings within a brand.
 
     def take(self, rows: np.ndarray) -> "Examples":
         """Some of the drawings, with all the references."""
@@ -65,13 +67,14 @@ def gather_examples(
     rows = rows[np.argsort(np.isnan(framed.ratings[rows]), kind="stable")]
     _, firsts = np.unique(framed.hashes[rows], return_index=True)
     rows = np.sort(rows[np.sort(firsts)[:MOST_EXAMPLES]])
-    chosen = features[rows]
+    chosen, ratings, brands = features[rows], framed.ratings[rows], framed.brands[rows]
     examples = Examples(
         features=chosen,
         cosines=chosen @ chosen.T,
-        brands=framed.brands[rows],
+        brands=brands,
         groups=framed.groups[rows],
-        ratings=framed.ratings[rows],
+        ratings=standings(ratings, brands) if framed.study.ranked else ratings,
+        ranked=framed.study.ranked,
         references=references,
         reference_brands=framed.reference_brands,
     )

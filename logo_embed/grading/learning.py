@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from logo_embed.catalogue import Level
-from logo_embed.grading.calibration import calibrate
+from logo_embed.grading.calibration import calibrate, correct_order
 from logo_embed.grading.examples import Examples
 from logo_embed.grading.grader import LearntGrader
+from logo_embed.grading.levels import STRAY
 from logo_embed.grading.resemblance import contrast_references, learn_to_recognise
 
 _UNRELATED = 0.5  # About what a reference's template gives a picture that is nothing like it.
@@ -24,7 +25,8 @@ def learn_grader(
 ) -> LearntGrader:
     """Learn from the references, and from as much more as `level` allows.
 
-    What raters gave to blanks counts only towards the bottom of the scale.
+    What raters gave to blanks counts only towards the bottom of the scale, and not even that if
+    it lies so far below as to be a code for "missing".
     """
     logos = examples.reference_logos
     contrasts = contrast_references(examples)
@@ -38,11 +40,15 @@ def learn_grader(
 
     if level == "ratings":
         slope, corrections, levels = calibrate(examples, unseen + examples.match(contrasts))
-        low, high = np.nanmin([*examples.ratings, *blank_ratings]), np.nanmax(examples.ratings)
+        low, high = np.nanmin(examples.ratings), np.nanmax(examples.ratings)
+        low = min([low, *(each for each in blank_ratings if each > low - STRAY * (high - low))])
         templates = (slope * resemblance + corrections[logos]) / (high - low)
         offsets = (slope * offsets + levels[logos] - low) / (high - low)
     else:
         templates, offsets = gain * resemblance, gain * (offsets - _UNRELATED)
+    if level == "ranks":
+        corrections, levels = correct_order(examples, unseen + examples.match(contrasts))
+        templates, offsets = templates + gain * corrections[logos], offsets + gain * levels[logos]
 
     return LearntGrader(
         references=examples.references,
@@ -84,5 +90,11 @@ def describe_method(level: Level) -> str:
         sentences.append(
             "A second ridge regression, on that sum and the same features, then predicted the "
             "drawing's mean rating."
+        )
+    if level == "ranks":
+        sentences.append(
+            "A second ridge regression, on that sum and the same features, then corrected the "
+            "order of each brand's drawings towards their ranks, and left the brand's level as it "
+            "was."
         )
     return " ".join(sentences)

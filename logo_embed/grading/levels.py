@@ -8,6 +8,7 @@ from logo_embed.metrics import brand_means
 
 LEAST_PARTICIPANTS = 4
 LEAST_RATED = 20
+STRAY = 8  # A rating this many times the others' spread away from them is no rating.
 
 
 def choose_level(
@@ -15,7 +16,8 @@ def choose_level(
 ) -> tuple[Level, list[str]]:
     """The most that the examples allow, up to what was asked, and why it is no more.
 
-    What is left when any one of `folds` is held out must allow it too.
+    What is left when any one of `folds` is held out must allow it too. Ratings that are ranks
+    within a brand give the level "ranks".
     """
     if asked == "nothing":
         return "nothing", []
@@ -27,7 +29,7 @@ def choose_level(
     notes = []
     if asked == "ratings" or (asked is None and not np.isnan(examples.ratings).all()):
         if not (reason := _fault_in_ratings(examples, folds)):
-            return "ratings", _note_small_brands(examples)
+            return "ranks" if examples.ranked else "ratings", _note_small_brands(examples)
         notes.append(f"The ratings were not learnt from: {reason}")
     if len(np.unique(examples.logos)) > 1:
         return "brands", notes + _note_small_brands(examples)
@@ -48,9 +50,16 @@ def _fault_in_ratings(examples: Examples, folds: np.ndarray) -> str | None:
         )
     low, high = np.quantile(ratings, (0.1, 0.9), method="nearest")
     stray = ratings[np.abs(ratings - (low + high) / 2).argmax()]
-    if abs(stray - (low + high) / 2) > 8 * (high - low) > 0:
+    if abs(stray - (low + high) / 2) > STRAY * (high - low) > 0:
         return (
             f"{stray:g} lies far from the rest. If it stands for no rating, leave its cell empty."
+        )
+    # Grades on the raters' scale are float32, here and in a server.
+    largest = np.abs(ratings).max()
+    if largest > 1e12 or np.ptp(ratings) < max(1e-6, 1e-4 * largest):
+        return (
+            f"they run from {ratings.min():.10g} to {ratings.max():.10g}, a scale too large or too "
+            "fine to give grades on. Rescale them, to run from 0 to 100 for instance."
         )
     nearness, logos = examples.match(examples.references)[rated], examples.logos[rated]
     nearness -= brand_means(nearness, logos)[np.unique(logos, return_inverse=True)[1]]

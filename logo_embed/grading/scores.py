@@ -1,6 +1,6 @@
 """All that is concluded from a study's grades."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from logo_embed.grading.agreement import Validation, validate
 from logo_embed.grading.comparison import Comparison, check_column, compare_groups
@@ -24,6 +24,9 @@ def summarise(grades: Grades, *, by: str | None = None, seed: int = 0) -> Scores
     Raises UsageError if `by` is not a column that makes groups. The seed matters only in a study
     so large that participants are resampled in blocks.
     """
+    if grades.framed.study.ranked:
+        # Ranks may happen to span the scale that a saved model learnt, but are not on it.
+        grades = replace(grades, on_rating_scale=False)
     return Scores(
         grades=grades,
         comparison=None if by is None else compare_groups(grades, by, seed),

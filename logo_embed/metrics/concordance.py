@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logo_embed.metrics.jackknife import Jackknife, divide
+from logo_embed.metrics.scales import magnitude
 
 MAX_CELL = 1000
 
@@ -82,11 +83,18 @@ def linear_agreement(
 
     # Shifted, so that sums of squares don't cancel and a constant becomes exactly 0.
     x, y, gap = grades - grades[0], ratings - ratings[0], grades - ratings
+    unit = magnitude(np.r_[x, y, gap])
+    of_x, of_y = np.abs(x).max() / unit, np.abs(y).max() / unit
+    x, y, gap = x / magnitude(x), y / magnitude(y), gap / unit
     xx, yy, xy = covariance(x, x), covariance(y, y), covariance(x, y)
     varies = (xx > 1e-9 * np.mean(x**2)) & (yy > 1e-9 * np.mean(y**2)) & (size - used > 1)
     xy = np.where(varies, xy, np.nan)
+    r = divide(xy, np.sqrt(np.abs(xx * yy)))
+
+    # The ICC needs all three in one unit, the gap's.
+    xx, yy, xy = xx * of_x**2, yy * of_y**2, xy * of_x * of_y
     offset = divide(between(gap, gap) - used * (xx + yy - 2 * xy), size)
-    return Linear(divide(xy, np.sqrt(np.abs(xx * yy))), divide(2 * xy, xx + yy + offset))
+    return Linear(r, divide(2 * xy, xx + yy + offset))
 
 
 def _compare(values: np.ndarray) -> np.ndarray:

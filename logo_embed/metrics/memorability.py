@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from logo_embed.metrics.scales import round_off
+
 
 class Correlation(NamedTuple):
     """Kendall's tau-b, from -1 to 1, and the two-sided chance of one as strong by luck."""
@@ -29,9 +31,8 @@ def memorability_coefficient(
     """
     rated = ~np.isnan(ratings)
     counted = np.isin(brands, brands[rated])
-    # Rounded, so that equal means tie whatever order they were summed in.
-    ours = brand_means(likeness[counted], brands[counted]).round(12)
-    theirs = brand_means(ratings[rated], brands[rated]).round(12)
+    ours = round_off(brand_means(likeness[counted], brands[counted]))
+    theirs = round_off(brand_means(ratings[rated], brands[rated]))
     if len(ours) < 3 or np.ptp(ours) == 0 or np.ptp(theirs) == 0:
         return None
     result = scipy.stats.kendalltau(ours, theirs)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import jinja2
@@ -13,6 +14,11 @@ from logo_embed.report.formatting import format_count, format_interval, format_n
 
 def render(template: str, **values: object) -> str:
     """Fill a template. Every value is escaped, and a missing one is an error."""
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("logo_embed.report"),
         autoescape=True,
@@ -21,7 +27,7 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(number=format_number, interval=format_interval, of=format_count)
-    return environment.get_template(template).render(values)
+    return environment
 
 
 @dataclass(frozen=True)

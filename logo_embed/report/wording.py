@@ -4,7 +4,8 @@ from logo_embed.grading.agreement import Agreement
 from logo_embed.grading.comparison import Contrast
 from logo_embed.grading.scores import Scores
 from logo_embed.metrics.jackknife import MAX_BLOCKS
-from logo_embed.report.formatting import format_count, format_estimate
+from logo_embed.report.formatting import format_count, format_estimate, format_p
+from logo_embed.report.text import RANKED
 
 SIMULATED = (
     "These grades come from simulated drawings, or from a model that learnt from them. "
@@ -14,6 +15,7 @@ LEVELS = {
     "nothing": "The grades compare each drawing with the true logo, and learnt nothing else.",
     "brands": "The grades learnt from which brand each drawing was meant to be, not from ratings.",
     "ratings": "The grades learnt from people's ratings, and from each drawing's brand.",
+    "ranks": "The grades learnt from each drawing's brand, and from its rank within that brand.",
 }
 NO_RANKING = (
     "The brands are not ranked. A grader that has learnt nothing can order the drawings of one "
@@ -25,7 +27,9 @@ NO_RANKING = (
 def list_notes(scores: Scores) -> list[str]:
     """What the reader must know before trusting any figure."""
     grades, study = scores.grades, scores.grades.framed.study
-    notes = list(grades.notes)
+    notes = [*study.notes, *grades.notes]
+    if study.ranked:
+        notes.append(f"{RANKED} They neither set nor check the order of the brands.")
     if grades.trained_on is not None and (count := int(grades.trained_on.sum())):
         notes.append(
             f"The saved model was trained on {count:,} of these drawings, and may flatter them. "
@@ -62,6 +66,8 @@ def judge_grades(scores: Scores) -> str:
 
 def judge_ranking(scores: Scores) -> str | None:
     """Whether the ratings bear out the order of the brands, where they could."""
+    if scores.grades.framed.study.ranked:
+        return None
     if scores.grades.level == "ratings" and len(scores.brands) > 1:
         return (
             "The grades were learnt from ratings, so the ranking's agreement with the brands' "
@@ -69,7 +75,7 @@ def judge_ranking(scores: Scores) -> str | None:
         )
     if (found := scores.validation.brands) is None:
         return None
-    p = "p < 0.001" if found.p < 0.001 else f"p = {found.p:.3f}"
+    p = format_p(found.p)
     doubt = ", which could be chance" if found.p >= 0.05 else ""
     return f"The ranking and the brands' mean ratings agree at tau {found.tau:z.2f} ({p}){doubt}."
 
@@ -102,6 +108,8 @@ def describe_method(scores: Scores) -> str:
     grades, validation = scores.grades, scores.validation
     sentences = [SIMULATED] if grades.simulated else []
     sentences.append(grades.method)
+    if grades.framed.study.ranked:
+        sentences.append(RANKED)
     if grades.ranks_brands:
         sentences.append(
             "A brand's memorability was the mean likeness of all attempts at it, with blank and "

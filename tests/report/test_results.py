@@ -3,9 +3,12 @@ import re
 
 import numpy as np
 import pytest
+from made_up import make_up
 
+from logo_embed.grading.crossing import cross_fit
 from logo_embed.grading.scores import summarise
 from logo_embed.report import exhibits, results
+from logo_embed.report.csv_text import format_csv
 from logo_embed.report.summary import format_scores
 from logo_embed.study.records import Rating
 
@@ -106,6 +109,33 @@ def test_users_text_stays_text(grade, write):
     assert [row["group"] for row in written["groups"]] == ["<b>x</b>", "'@y"]
     assert "&lt;b&gt;x&lt;/b&gt;" in written["page"]
     assert not re.search("<b>x</b>|<i>", written["page"])
+
+
+def test_brands_files_and_notes_stay_text_in_every_part(write):
+    names = ['"><script>x</script>', "<b>x</b>", "=1+1"]
+    rng, (brands, people) = np.random.default_rng(0), np.divmod(np.arange(60), 20)
+    extras = [{"=<u>": names[i % 3]} for i in range(60)]
+    quality, ratings = 0.3 * rng.random(60), rng.random((60, 1))
+    study = make_up(brands, people, quality, ratings, names=names, extras=extras, notes=(*names,))
+
+    written = write(cross_fit(*study, "brands", seed=0), by="=<u>")
+
+    page = written.pop("page")
+    assert all(f'id="{part}"' in page for part in ("groups", "disputes", "mistakes"))
+    assert not re.search("<script|<b>x|<u>", page)
+    for rows in written.values():
+        cells = {cell for row in rows for cell in (*row, *row.values())}
+        assert "'=1+1" in cells
+        assert not any(cell.startswith("=") for cell in cells)
+
+
+@pytest.mark.parametrize(
+    "text", ["=1+1", "+a", "-1+1", "@a", " =1", "\ta", "\ra", "\t1", "\uff1d1"]
+)
+def test_a_formula_is_text_in_a_header_or_a_cell(text):
+    lines = format_csv([{text: text, "n": "-1.5"}], simulated=False).splitlines(keepends=True)
+
+    assert list(csv.reader(lines)) == [[f"'{text}", "n"], [f"'{text}", "-1.5"]]
 
 
 def test_only_our_own_stale_groups_are_removed(grade, write, tmp_path):

@@ -33,11 +33,14 @@ def covers(found, truth):
     return found.low <= truth <= found.high
 
 
-def test_the_interval_of_a_mean_is_students():
-    values = np.array([1.0, 4, 2, 8, 5])
+@given(st.lists(st.integers(-99, 99), min_size=2, max_size=30).filter(np.ptp))
+def test_the_interval_of_a_mean_is_students(values):
+    values = np.array(values, float)
     expected = scipy.stats.ttest_1samp(values, 0).confidence_interval()
 
-    assert mean_of(values, np.arange(5)) == pytest.approx((4, *expected))
+    assert mean_of(values, np.arange(len(values))) == pytest.approx(
+        (values.mean(), *expected), abs=1e-9
+    )
 
 
 def test_a_participants_repeats_do_not_narrow_the_interval():
@@ -114,13 +117,14 @@ def test_tau_counts_only_pairs_within_a_cell():
     assert order.alike == sum(1 if a == b else 0.5 if a == 0 else 0 for a, b in signs if b)
 
 
-def test_r_and_icc_match_the_textbook_in_every_replicate():
-    rng = np.random.default_rng(0)
+@given(st.integers(0, 999), st.sampled_from([1, 1e-200, 1e200]))
+def test_r_and_icc_match_the_textbook_in_every_replicate_on_any_scale(seed, unit):
+    rng = np.random.default_rng(seed)
     ratings = rng.normal(size=20)
     grades = 0.7 * ratings + 0.8 + rng.normal(0, 0.5, 20)
     knife = Jackknife(np.arange(20) // 3)
 
-    found = linear_agreement(grades, ratings, np.zeros(20, int), knife)
+    found = linear_agreement(unit * grades, unit * ratings, np.zeros(20, int), knife)
 
     for block, (r, icc) in enumerate(zip(*found, strict=True), start=-1):
         table = np.c_[grades, ratings][knife.blocks != block]
@@ -131,8 +135,9 @@ def test_r_and_icc_match_the_textbook_in_every_replicate():
         assert icc == pytest.approx((rows - error) / (rows + error + 2 * (columns - error) / n))
 
 
-def test_adjusted_differences_match_a_regression():
-    rng = np.random.default_rng(0)
+@given(st.integers(0, 999))
+def test_adjusted_differences_match_a_regression(seed):
+    rng = np.random.default_rng(seed)
     brands, groups, values = rng.integers(0, 4, 50), rng.integers(0, 3, 50), rng.normal(size=50)
     knife = Jackknife(np.arange(50) % 8)
     sums = [knife.sums(v, brands * 3 + groups, 12).reshape(-1, 4, 3) for v in (values, 1)]
