@@ -3,13 +3,13 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from logo_embed import api
-from logo_embed.runs.folders import add_version
 
 
 def test_evaluate_repeats_the_figures_of_training(visnet, study):
@@ -50,30 +50,56 @@ def test_figures_agree_with_the_peers_judge(shared, tmp_path):
         assert getattr(ours, part).fine == pytest.approx(judged["fine"], abs=1e-6)
 
 
-def test_a_version_names_no_file_or_participant(visnet, study):
-    for file in filter(lambda path: path.is_file(), visnet.path.rglob("*")):
+def test_a_version_names_no_file_or_participant(visnet, study, own_study, tmp_path):
+    (own_study / "drawings/avrulo/simulated-p002.png").write_text("Not a picture.")
+    skipping = api.train("pixels", data=own_study, out=tmp_path / "run", skip_unreadable=True)
+
+    for file in filter(Path.is_file, [*visnet.path.rglob("*"), *skipping.path.rglob("*")]):
         assert b"simulated-p0" not in file.read_bytes()
         assert str(study).encode() not in file.read_bytes()
 
 
-def test_an_interrupted_save_leaves_no_version(tmp_path):
-    def write(draft):
-        (draft / "saved_model.pb").touch()
-        assert not any(path.name.isdigit() for path in tmp_path.iterdir())
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        add_version(tmp_path, write)
-
-    assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("file", ["run.json", "model.tflite", "embeddings.npz"])
-def test_a_damaged_version_gets_a_message(file, cli, visnet, study, tmp_path):
+@pytest.mark.parametrize(
+    "file", ["run.json", "model.tflite", "embeddings.npz", "grader.npz", "held_out.npz"]
+)
+def test_a_cut_or_missing_file_gets_a_message(file, cli, visnet, study, tmp_path):
     path = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra" / file
     path.write_bytes(path.read_bytes()[:300])
 
     assert "damaged" in cli("evaluate", "--run", tmp_path, "--data", study, status=1).stderr
+    path.unlink()
+    assert "damaged" in cli("evaluate", "--run", tmp_path, "--data", study, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"brands": ["one"]},
+        {"brands": [1, 2, 3, 4, 5]},
+        {"training_brands": []},
+        {"framing": {"side": 10**6}},
+        {"learnt_from": "dreams"},
+        {"format": "one"},
+    ],
+    ids=str,
+)
+def test_an_edited_description_gets_a_message(change, cli, visnet, study, tmp_path):
+    path = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra/run.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+
+    assert "damaged" in cli("search", "--run", tmp_path, study / "references", status=1).stderr
+
+
+def test_a_pickle_in_a_version_is_never_run(cli, visnet, study, tmp_path):
+    class Marker:
+        def __reduce__(self):
+            return (tmp_path / "ran").touch, ()
+
+    path = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra/grader.npz"
+    np.savez(path, references=np.array([Marker()]), brands=[0])
+
+    assert "damaged" in cli("set-references", "--run", tmp_path, study, status=1).stderr
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_newer_format_gets_a_message(cli, visnet, study, tmp_path):
@@ -97,6 +123,12 @@ def test_embed_writes_the_same_values_as_npz_and_csv(cli, visnet, study, tmp_pat
     assert saved["embeddings"][0] == pytest.approx(saved["embeddings"][2], abs=1e-6)
 
 
+def test_no_output_overwrites_a_version(cli, visnet, study, tmp_path):
+    out = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra/embeddings.npz"
+
+    assert "version" in cli("embed", "--run", tmp_path, study, "--out", out, status=2).stderr
+
+
 def test_no_output_overwrites_a_study(cli, visnet, own_study):
     table = (own_study / "ratings.csv").read_bytes()
 
@@ -106,12 +138,14 @@ def test_no_output_overwrites_a_study(cli, visnet, own_study):
     assert (own_study / "ratings.csv").read_bytes() == table
 
 
-def test_embedding_and_evaluating_never_import_tensorflow(visnet, study):
+def test_using_a_version_never_imports_tensorflow(visnet, study, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     program = f"""
 import sys
 from logo_embed import api
 api.embed({str(visnet.path)!r}, {str(study)!r})
 api.evaluate({str(visnet.path)!r}, data={str(study)!r})
+api.search({str(visnet.path)!r}, {str(study / "references")!r}, data={str(study)!r})
 print(sorted({{"tensorflow", "keras"}} & set(sys.modules)))
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -11,11 +11,10 @@ import numpy as np
 from logo_embed.api.studies import PathLike
 from logo_embed.errors import StudyError, UsageError
 from logo_embed.files import as_spreadsheet_text, replacing
+from logo_embed.runs.folders import EXTRAS
 from logo_embed.runs.version import read_version
-from logo_embed.study.framed import read_framed
 from logo_embed.study.pictures import find_pictures
-
-_FILES_AT_ONCE = 4096
+from logo_embed.study.problems import stop_on
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,15 +33,12 @@ def embed(
     if out is not None:
         _check_output(Path(out))
     version = read_version(Path(run))
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    if not given:
-        raise UsageError("There is nothing to embed. Give pictures, or folders of them.")
-    files = list(dict.fromkeys(file for path in given for file in _list_pictures(Path(path))))
-    chunks = (files[i : i + _FILES_AT_ONCE] for i in range(0, len(files), _FILES_AT_ONCE))
-    features = (version.features(read_framed(chunk, version.framing)[0]) for chunk in chunks)
+    files, failures = list_pictures(paths), dict[Path, str]()
+    batches = [version.grader.embed(each) for each, _ in version.read_features(files, failures)]
+    stop_on(list(failures.values()))
     embedded = Embedded(
         files=[file.as_posix() for file in files],
-        embeddings=np.concatenate([version.grader.embed(each) for each in features]),
+        embeddings=np.concatenate(batches),
         simulated=version.simulated,
     )
     if out is not None:
@@ -50,7 +46,15 @@ def embed(
     return embedded
 
 
-def _list_pictures(path: Path) -> list[Path]:
+def list_pictures(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """The files given, and every picture under the folders given, each once."""
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not given:
+        raise UsageError("No picture was given. Give pictures, or folders of them.")
+    return list(dict.fromkeys(file for path in given for file in _list_under(Path(path))))
+
+
+def _list_under(path: Path) -> list[Path]:
     if not path.exists():
         raise StudyError(f"{path}: there is no such file or folder. Check its name.")
     if not (files := find_pictures(path) if path.is_dir() else [path]):
@@ -61,6 +65,8 @@ def _list_pictures(path: Path) -> list[Path]:
 def _check_output(out: Path) -> None:
     if out.suffix.lower() not in (".npz", ".csv") or out.is_dir():
         raise UsageError(f"{out}: give a file whose name ends in .npz or .csv.")
+    if out.resolve().parent.name == EXTRAS:
+        raise UsageError(f"{out}: this folder is part of a version. Write somewhere else.")
     if out.suffix.lower() == ".csv" and out.exists() and out.stat().st_size:
         with out.open("rb") as table:
             if not table.read(32).removeprefix(b"\xef\xbb\xbf").startswith(b"file,e0,"):

@@ -1,6 +1,9 @@
 """Turn a trained model into a measured version on disk. Importing this imports TensorFlow."""
 
-from collections.abc import Mapping
+import errno
+import os
+import shutil
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from importlib import metadata
 from pathlib import Path
@@ -13,11 +16,13 @@ import tensorflow as tf
 from logo_embed.catalogue import Level
 from logo_embed.errors import RunError
 from logo_embed.exporting.portable import Exported
+from logo_embed.exporting.reloading import check_archive, reload_network
 from logo_embed.exporting.saved_model import write_saved_model
 from logo_embed.grading.evaluation import Evaluation, TrainingDrawings
 from logo_embed.grading.grader import Grader
 from logo_embed.runs.applying import evaluate_version
 from logo_embed.runs.folders import EXTRAS, add_version
+from logo_embed.runs.nearness import HeldOut
 from logo_embed.runs.version import Version, write_version
 from logo_embed.study.arrays import FramedStudy
 
@@ -54,10 +59,14 @@ def save_version(
         litert=learnt.exported.litert,
         grader=grader,
         training=training,
+        training_brands=names,
+        held_out=HeldOut.choose(framed, learnt.features, trained, grader, names),
         record={},
     )
     evaluation = evaluate_version(version, framed, learnt.features)
-    record = {**learnt.record, "libraries": _library_versions(), "figures": asdict(evaluation)}
+    # The notes may name files, which a version never does.
+    figures = asdict(replace(evaluation, notes=()))
+    record = {**learnt.record, "libraries": _library_versions(), "figures": figures}
 
     def write(folder: Path) -> None:
         write_saved_model(folder, version, learnt.exported)
@@ -65,11 +74,36 @@ def save_version(
         for name, network in {"model": learnt.exported.network, **learnt.other_networks}.items():
             network.save(folder / EXTRAS / f"{name}.keras")
 
+    return _add(run, write), evaluation
+
+
+def save_again(run: Path, source: Path, version: Version) -> Path:
+    """Add a version with the networks of `source`, whose own SavedModel is never opened."""
+    exported = reload_network(source / EXTRAS / "model.keras", version)
+    archives = list((source / EXTRAS).glob("*.keras"))
+    for archive in archives:
+        check_archive(archive)
+
+    def write(folder: Path) -> None:
+        write_saved_model(folder, version, exported)
+        write_version(version, folder)
+        for archive in archives:
+            shutil.copyfile(archive, folder / EXTRAS / archive.name)
+
+    return _add(run, write)
+
+
+def _add(run: Path, write: Callable[[Path], None]) -> Path:
     try:
-        return add_version(run, write), evaluation
+        return add_version(run, write)
     except (OSError, tf.errors.OpError) as error:
+        # TensorFlow and HDF5 give the system's reason only within a text of their own.
         cause = " ".join(str(error).split())
-        raise RunError(f"{run}: the version could not be saved ({cause}).") from error
+        if any(os.strerror(code) in cause for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+            problem = "there is no room on the disk for the version. Free some, and try again"
+        else:
+            problem = f"the version could not be saved ({cause})"
+        raise RunError(f"{run}: {problem}. Earlier versions are untouched.") from error
 
 
 def _grade_by_mean_drawing(training: TrainingDrawings) -> Grader:

@@ -36,10 +36,15 @@ class Exported:
     litert: bytes
 
 
+def trace(network: keras.Model) -> tf.types.experimental.ConcreteFunction:
+    """A network's graph for inference."""
+    function = tf.function(lambda pictures: network(pictures, training=False), autograph=False)
+    return function.get_concrete_function(tf.TensorSpec(network.input_shape, name="pictures"))
+
+
 def export(network: keras.Model) -> Exported:
     """Trace and convert a portable network."""
-    function = tf.function(lambda pictures: network(pictures, training=False), autograph=False)
-    traced = function.get_concrete_function(tf.TensorSpec(network.input_shape, name="pictures"))
+    traced = trace(network)
     with muted():
         # Given no trackable object, the converter freezes the graph without saving it first.
         litert = tf.lite.TFLiteConverter.from_concrete_functions([traced]).convert()

@@ -8,6 +8,7 @@ import tensorflow as tf
 from logo_embed.exporting.decoding import decode, shrink
 from logo_embed.exporting.namespace import TENSORS
 from logo_embed.exporting.portable import Exported
+from logo_embed.exporting.warmup import write_warmup
 from logo_embed.runs.version import Version
 from logo_embed.study.framing import frame, is_blank
 
@@ -21,11 +22,16 @@ def write_saved_model(folder: Path, version: Version, exported: Exported) -> Non
 
     @tf.function(input_signature=[tf.TensorSpec((None, None, 4), tf.uint8)], autograph=False)
     def frame_one(rgba: tf.Tensor) -> tf.Tensor:
-        return tf.ensure_shape(frame(shrink(rgba)[None], version.framing, TENSORS)[0], square.shape)
+        small = tf.ensure_shape(shrink(rgba), rgba.shape)
+        return tf.ensure_shape(frame(small[None], version.framing, TENSORS)[0], square.shape)
 
     @tf.function(input_signature=[tf.TensorSpec(network.input_shape, tf.uint8)], autograph=False)
     def answer(framed: tf.Tensor) -> Outputs:
-        features, blank = exported.traced(tf.cast(framed, tf.float32)), is_blank(framed, TENSORS)
+        # The layers cannot take an empty batch, so it gets a picture whose answer is dropped.
+        count = tf.shape(framed)[0]
+        filled = tf.pad(framed, ((0, tf.maximum(1 - count, 0)), (0, 0), (0, 0), (0, 0)))
+        features = exported.traced(tf.cast(filled, tf.float32))[:count]
+        blank = is_blank(framed, TENSORS)
         nearest = tf.argmax(grader.resemble(features, TENSORS), axis=1)
         brands = tf.constant(version.brands)
         return {
@@ -33,7 +39,7 @@ def write_saved_model(folder: Path, version: Version, exported: Exported) -> Non
             "brand": tf.where(blank, "", tf.gather(brands, nearest)),
             "likeness": grader.grade(features, blank, TENSORS),
             # Repeated for each picture: TF Serving's row format needs every output batch first.
-            "brands": tf.tile(brands[None], (tf.shape(framed)[0], 1)),
+            "brands": tf.tile(brands[None], (count, 1)),
         }
 
     def from_bytes(image_bytes: tf.Tensor) -> Outputs:
@@ -41,7 +47,10 @@ def write_saved_model(folder: Path, version: Version, exported: Exported) -> Non
         return answer(framed)
 
     def from_pixels(pixels: tf.Tensor) -> Outputs:
-        opaque = tf.pad(pixels, ((0, 0), (0, 0), (0, 0), (0, 1)), constant_values=255)
+        fits = tf.reduce_all(tf.shape(pixels)[1:] > 0)
+        message = "Send pixels as N x H x W x 3 bytes, at least one pixel high and wide."
+        with tf.control_dependencies([tf.debugging.Assert(fits, [message])]):
+            opaque = tf.pad(pixels, ((0, 0), (0, 0), (0, 0), (0, 1)), constant_values=255)
         return answer(tf.map_fn(frame_one, opaque, fn_output_signature=square))
 
     # Not tf.saved_model.save on the network: TensorFlow's C++ loader cannot read what that writes.
@@ -54,3 +63,4 @@ def write_saved_model(folder: Path, version: Version, exported: Exported) -> Non
         "pixels", from_pixels, [tf.TensorSpec((None, None, None, 3), tf.uint8, "pixels")]
     )
     archive.write_out(str(folder), verbose=False)
+    write_warmup(folder)

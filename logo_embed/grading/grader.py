@@ -70,5 +70,23 @@ class LearntGrader(Grader):
         return xp.where(blank[:, None], low, low + (high - low) * xp.clip(share, 0.0, 1.0))
 
 
+@dataclass(frozen=True, kw_only=True)
+class PartlyLearntGrader(LearntGrader):
+    """A `likeness` grader that was given some of its references after it had learnt."""
+
+    learnt: np.ndarray  # Marks the references that it learnt.
+    contrasts: np.ndarray  # R×D: the `resemblance` that needs no learning.
+
+    def resemble(self, features: Array, xp: Namespace = np) -> Array:
+        # Learning raises a logo's values, so a new logo would seldom win. The contrasts decide
+        # between the new and the learnt, and what was learnt decides only among the learnt.
+        plain, own = features @ self.contrasts.T, features @ self.resemblance.T
+        if self.learnt.any():
+            columns = np.flatnonzero(self.learnt)
+            low, high = (xp.max(xp.take(x, columns, axis=1), axis=1) for x in (plain, own))
+            plain = xp.where(self.learnt, own - (high - low)[:, None], plain)
+        return self._best_version(plain, xp)
+
+
 def _softplus(x: Array, xp: Namespace) -> Array:
     return xp.maximum(x, 0.0) + xp.log1p(xp.exp(-xp.abs(x)))

@@ -1,24 +1,32 @@
 """Apply a saved version to a study, whose brands may differ from those that it trained on."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from logo_embed.errors import StudyError
+from logo_embed.grading.adapting import SAME_PICTURE
 from logo_embed.grading.evaluation import Evaluation, evaluate_embeddings
-from logo_embed.grading.grader import Grader, LearntGrader
+from logo_embed.grading.grader import Grader, LearntGrader, PartlyLearntGrader
 from logo_embed.grading.grades import Grades, describe_drawings
 from logo_embed.grading.learning import describe_method
 from logo_embed.runs.version import Version
 from logo_embed.study.arrays import FramedStudy, has_colour
 from logo_embed.study.names import fold
 
-_SAME_PICTURE = 0.97  # The least cosine between a reference and another file of it.
+
+class _UnevenGrades(Grades):
+    """Some of the logos were learnt and some were not."""
+
+    @property
+    def ranks_brands(self) -> bool:
+        return False
 
 
 def evaluate_version(version: Version, framed: FramedStudy, features: np.ndarray) -> Evaluation:
     """Measure a version, given its features for the study's drawings."""
-    places = _places(version.brands, framed.study.brands)
+    places = _places(version.training_brands, framed.study.brands)
     known = replace(version.training, brands=places[version.training.brands])
     likeness = None
     if len(framed.references):
@@ -41,18 +49,33 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     if isinstance(version.grader, LearntGrader):
         method = describe_method(version.level)
     method += f" The model was trained beforehand, on {trained_on.sum():,} of these drawings."
-    return Grades(
+    unlearnt = note_unlearnt(version, {drawing.brand for drawing in framed.study.drawings})
+    return (_UnevenGrades if unlearnt else Grades)(
         framed=framed,
         model=version.model,
         level=version.level,
         simulated=framed.study.simulated or version.simulated,
         likeness=likeness,
-        on_rating_scale=_shares_scale(version, framed.ratings),
+        on_rating_scale=not unlearnt and _shares_scale(version, framed.ratings),
         folds=np.zeros(len(features), int),
         trained_on=trained_on,
-        method=method,
-        notes=_note_colour(version, framed),
+        method=" ".join([method, *unlearnt]),
+        notes=(*unlearnt, *_note_colour(version, framed)),
         **describe_drawings(framed, features, references, nearest),
+    )
+
+
+def note_unlearnt(version: Version, brands: Iterable[str]) -> tuple[str, ...]:
+    """A warning if `likeness` grades any of these brands by a logo that it did not learn."""
+    if not isinstance(grader := version.grader, PartlyLearntGrader):
+        return ()
+    asked = set(map(fold, brands))
+    unlearnt = (version.brands[place] for place in np.unique(grader.brands[~grader.learnt]))
+    if not (names := ", ".join(name for name in unlearnt if fold(name) in asked)):
+        return ()
+    return (
+        f"The model learnt from no drawing of the logos now given for {names}. Their grades come "
+        "from the logo alone: they predict no rating, and can be compared only within a brand.",
     )
 
 
@@ -95,13 +118,14 @@ def _require_known_logos(
     grader: Grader, framed: FramedStudy, references: np.ndarray, columns: np.ndarray
 ) -> None:
     """What the `likeness` model learnt about one logo says nothing about another."""
-    same = references @ grader.references.T > _SAME_PICTURE
+    same = references @ grader.references.T > SAME_PICTURE
     for brand in np.unique(framed.brands):
         pairs = same[np.ix_(framed.reference_brands == brand, grader.brands == columns[brand])]
         if not (pairs.any(axis=0).all() and pairs.any(axis=1).all()):
             raise StudyError(
                 f"{framed.study.root / 'references'}: this run did not learn these references for "
-                f'"{framed.study.brands[brand]}". Train on this study, or score without --run.'
+                f'"{framed.study.brands[brand]}". Give it them with set-references, train on this '
+                "study, or score without --run."
             )
 
 

@@ -10,6 +10,13 @@ from logo_embed.console import muted, progress_bar
 _BATCH = 16
 
 
+def measure_litert(litert: bytes) -> tuple[int, int]:
+    """The side of the pictures that a network takes, and how many values it gives."""
+    interpreter = Interpreter(model_content=litert)
+    (given,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
+    return given["shape"][1], result["shape"][1]
+
+
 def run_litert(litert: bytes, pictures: np.ndarray) -> np.ndarray:
     """The N×D output of a network in LiteRT's format, for N framed pictures."""
     batch = max(1, min(_BATCH, len(pictures)))

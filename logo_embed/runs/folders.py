@@ -4,7 +4,8 @@ import errno
 import os
 import shutil
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from logo_embed.errors import RunError
@@ -15,7 +16,7 @@ EXTRAS = "assets.extra"
 
 def find_version(run: Path) -> Path:
     """The folder of a run's newest version, or `run` itself if it is a version."""
-    if (run / EXTRAS).is_dir():
+    if _is_version(run):
         return run
     if not run.is_dir():
         raise RunError(f"{run}: there is no such folder. Give a run that `train` has written.")
@@ -24,18 +25,33 @@ def find_version(run: Path) -> Path:
     return run / max(numbers, key=int)
 
 
+def find_run(run: Path) -> Path:
+    """`run` itself, or the run that it is a version of."""
+    if not _is_version(run):
+        return run
+    if not _is_number(run.name) and not _is_number((run := run.resolve()).name):
+        raise RunError(
+            f"{run}: this version is in no run, so there is nowhere to add the next. "
+            "Move it into a new folder, under the name 1, and give that folder."
+        )
+    return run.parent
+
+
 def prepare_run(run: Path) -> None:
     """Find out now, not after training, whether a version can be added here."""
-    if (run / EXTRAS).is_dir():
+    if _is_version(run):
         raise RunError(f"{run}: this is a version, not a run. Give {run.parent} to add the next.")
     require_writable(run)
 
 
 def add_version(run: Path, write: Callable[[Path], None]) -> Path:
     """Have `write` fill a hidden folder, and only then give it the run's next number."""
-    draft = run / f".saving-{uuid.uuid4().hex}"
-    (draft / EXTRAS).mkdir(parents=True)
-    try:
+    for abandoned in run.glob(f".saving-{'[0-9a-f]' * 32}"):
+        # One that is locked is still being written.
+        with suppress(OSError), _owning(abandoned):
+            pass
+    with _owning(run / f".saving-{uuid.uuid4().hex}") as draft:
+        (draft / EXTRAS).mkdir(parents=True)
         write(draft)
         for file in filter(Path.is_file, draft.rglob("*")):
             with file.open("rb+") as written:
@@ -47,9 +63,32 @@ def add_version(run: Path, write: Callable[[Path], None]) -> Path:
                 # Another process took the number first.
                 if error.errno not in (errno.EEXIST, errno.ENOTEMPTY):
                     raise
+
+
+@contextmanager
+def _owning(draft: Path) -> Iterator[Path]:
+    """Lock a draft, or raise TimeoutError, and remove it afterwards. A kill frees the lock."""
+    from filelock import FileLock
+
+    lock = draft.with_suffix(".lock")
+    held = FileLock(lock).acquire(blocking=False)
+    try:
+        with held:
+            try:
+                yield draft
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        lock.unlink(missing_ok=True)
+
+
+def _is_version(folder: Path) -> bool:
+    return (folder / EXTRAS).is_dir() or (folder / "saved_model.pb").is_file()
 
 
 def _numbers(run: Path) -> list[str]:
-    return [path.name for path in run.iterdir() if path.name.isascii() and path.name.isdigit()]
+    return [path.name for path in run.iterdir() if _is_number(path.name)]
+
+
+def _is_number(name: str) -> bool:
+    return name.isascii() and name.isdigit()

@@ -2,23 +2,27 @@
 
 import hashlib
 import json
-import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
-from logo_embed.catalogue import Level
+from logo_embed.catalogue import LEVELS, Level
 from logo_embed.errors import RunError
 from logo_embed.grading.evaluation import TrainingDrawings
-from logo_embed.grading.grader import Grader, LearntGrader
-from logo_embed.runs.embedder import run_litert
+from logo_embed.grading.grader import Grader, LearntGrader, PartlyLearntGrader
+from logo_embed.runs.embedder import measure_litert, run_litert
 from logo_embed.runs.folders import EXTRAS, find_version
-from logo_embed.study.framing import Framing
+from logo_embed.runs.nearness import HeldOut
+from logo_embed.study.framed import try_framing
+from logo_embed.study.framing import Framing, is_blank
 
 FORMAT = 1
+_FILES_AT_ONCE = 2048
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, RuntimeError, BadZipFile)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,16 +35,34 @@ class Version:
     model: str
     level: Level  # What it learnt from.
     simulated: bool
-    brands: tuple[str, ...]
+    brands: tuple[str, ...]  # Those that the grader knows.
     framing: Framing
     litert: bytes
     grader: Grader
     training: TrainingDrawings
+    training_brands: tuple[str, ...]  # What `training.brands` numbers, whatever logos came since.
+    held_out: HeldOut | None
     record: Mapping[str, Any]
 
     def features(self, framed: np.ndarray) -> np.ndarray:
         """What the network gives for pictures framed by `framing`, and the grader takes."""
         return run_litert(self.litert, framed)
+
+    def read_features(
+        self, files: Sequence[Path], failures: dict[Path, str]
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The features of picture files, and which of them are blank, a batch at a time.
+
+        One that is unreadable counts as blank, and its message is added to `failures`.
+        """
+        for start in range(0, len(files), _FILES_AT_ONCE):
+            framed = try_framing(files[start : start + _FILES_AT_ONCE], self.framing)
+            failures.update({files[start + row]: text for row, text in framed.failures.items()})
+            yield self.features(framed.pictures), is_blank(framed.pictures)
+
+    def find_threshold(self) -> float | None:
+        """The least resemblance of a picture that is near a known brand, if that can be told."""
+        return self.held_out.find_threshold(self.grader, self.brands) if self.held_out else None
 
 
 def write_version(version: Version, folder: Path) -> None:
@@ -49,12 +71,16 @@ def write_version(version: Version, folder: Path) -> None:
     (extras / "model.tflite").write_bytes(version.litert)
     np.savez(extras / "embeddings.npz", **vars(version.training))
     np.savez(extras / "grader.npz", **vars(version.grader))
+    if version.held_out:
+        np.savez(extras / "held_out.npz", **vars(version.held_out))
     described = {
         "format": FORMAT,
         "model": version.model,
         "learnt_from": version.level,
         "simulated": version.simulated,
         "brands": version.brands,
+        "training_brands": version.training_brands,
+        "held_out": version.held_out is not None,
         "framing": asdict(version.framing),
         "litert_sha256": hashlib.sha256(version.litert).hexdigest(),
         **version.record,
@@ -66,8 +92,8 @@ def read_version(run: Path) -> Version:
     """Open a version, or a run's newest. Raises RunError if it is damaged or of a newer format."""
     folder = find_version(run)
     try:
-        return _read(folder / EXTRAS)
-    except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        return _check(_read(folder / EXTRAS))
+    except _DAMAGE as error:
         raise RunError(
             f"{folder}: the version is damaged ({error}). Copy it again, or train another."
         ) from error
@@ -83,15 +109,42 @@ def _read(extras: Path) -> Version:
     # LiteRT would run damaged weights without complaint.
     if hashlib.sha256(litert).hexdigest() != record.pop("litert_sha256"):
         raise ValueError("model.tflite has changed")
-    with np.load(extras / "embeddings.npz") as training, np.load(extras / "grader.npz") as grader:
-        return Version(
-            model=record.pop("model"),
-            level=record.pop("learnt_from"),
-            simulated=record.pop("simulated"),
-            brands=tuple(record.pop("brands")),
-            framing=Framing(**record.pop("framing")),
-            litert=litert,
-            grader=(LearntGrader if "templates" in grader else Grader)(**grader),
-            training=TrainingDrawings(**training),
-            record=record,
-        )
+    grader, brands = _load(extras / "grader.npz"), record.pop("brands")
+    kind = LearntGrader if "templates" in grader else Grader
+    held_out = HeldOut(**_load(extras / "held_out.npz")) if record.pop("held_out", False) else None
+    return Version(
+        model=record.pop("model"),
+        level=record.pop("learnt_from"),
+        simulated=record.pop("simulated"),
+        brands=tuple(brands),
+        framing=Framing(**record.pop("framing")),
+        litert=litert,
+        grader=(PartlyLearntGrader if "learnt" in grader else kind)(**grader),
+        training=TrainingDrawings(**_load(extras / "embeddings.npz")),
+        training_brands=tuple(record.pop("training_brands", brands)),
+        held_out=held_out,
+        record=record,
+    )
+
+
+def _load(file: Path) -> dict[str, np.ndarray]:
+    with file.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
+        return dict(arrays)
+
+
+def _check(version: Version) -> Version:
+    """Each file can be whole and yet be edited, or come from another version."""
+    grader, training = version.grader, version.training
+    side, size = measure_litert(version.litert)
+    probe = grader.references[:1]
+    if not (
+        version.level in LEVELS
+        and all(isinstance(name, str) for name in (*version.brands, *version.training_brands))
+        and (version.framing.side, grader.references.shape[1]) == (side, size)
+        and grader.grade(probe, np.zeros(1, bool)).shape == (1, len(version.brands))
+        and grader.embed(probe).shape[1:] == training.embeddings.shape[1:]
+        and training.brands.max() < len(version.training_brands)
+        and (not version.held_out or version.held_out.features.shape[1] == size)
+    ):
+        raise ValueError("its files do not agree with each other")
+    return version

@@ -1,0 +1,38 @@
+"""What `search` found, as plain text for a terminal."""
+
+from logo_embed.api.searching import Match, Searched
+from logo_embed.report.formatting import format_number, format_table
+
+_NO_THRESHOLD = (
+    "Too few drawings of these brands were held out of training to say whether a picture is near "
+    "any of them. Train with a larger --holdout to find out."
+)
+
+
+def format_matches(searched: Searched) -> str:
+    """For each picture, a verdict and tables of its nearest brands and drawings."""
+    parts = [part for match in searched.matches for part in _describe(match, searched)]
+    notes = list(searched.notes)
+    if searched.threshold is None:
+        notes.append(_NO_THRESHOLD)
+    if searched.simulated:
+        notes.append("The model learnt from simulated drawings, or the study holds them.")
+    return "\n\n".join([*parts, "\n".join(notes)]).rstrip()
+
+
+def _describe(match: Match, searched: Searched) -> list[str]:
+    if match.blank:
+        return [f"{match.file}: blank, so near no known brand."]
+    verdict = f"nearest to {match.brands[0].brand}."
+    if match.known is False:
+        threshold = format_number(searched.threshold)
+        verdict = f"near no known brand. That would take a similarity of {threshold}."
+    brands = [("brand", "similarity", "likeness")] + [
+        (near.brand, format_number(near.similarity), format_number(near.likeness))
+        for near in match.brands
+    ]
+    drawings = [("drawing", "brand", "similarity")] + [
+        (near.file, near.brand, format_number(near.similarity)) for near in match.drawings
+    ]
+    parts = [f"{match.file}: {verdict}", format_table(brands, text_columns=1)]
+    return [*parts, format_table(drawings, text_columns=2)] if match.drawings else parts
