@@ -9,6 +9,7 @@ import tensorflow as tf
 
 TENSORS = SimpleNamespace(
     abs=tf.abs,
+    any=tf.reduce_any,
     arange=tf.range,
     astype=tf.cast,
     clip=tf.clip_by_value,

@@ -7,15 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logo_embed.study.paper import (
-    FAINTEST_INK,
-    Array,
-    Namespace,
-    largest,
-    lay_on_white,
-    lift_ink,
-    positions,
-)
+from logo_embed.study.paper import FAINTEST_INK, Array, Namespace, largest, lift_ink, positions
+from logo_embed.study.transparency import lay_on_white
 
 _MARGIN = 1.12  # The frame's side over the ink's: room for augmentation to turn the drawing.
 _SPECK = 0.002  # The share of the ink that may lie beyond each edge of the box.

@@ -1,4 +1,4 @@
-"""Tell ink from what it lies on: transparency, and tinted, grainy or unevenly lit paper.
+"""Tell ink from what it lies on: tinted, grainy or unevenly lit paper.
 
 Every function takes its array namespace as `xp`, so that NumPy runs it locally and TensorFlow
 runs the same lines inside a served signature. Pictures are N×C×H×W floats, from 0 to 1.
@@ -24,16 +24,6 @@ def _surface_terms(across: Array, xp: Namespace) -> Array:
 _SPOTS = np.linspace(0.01, 0.99, _GRID, dtype="float32")
 _TERMS = np.kron(_surface_terms(_SPOTS, np), _surface_terms(_SPOTS, np))
 _RIM = np.flatnonzero(np.pad(np.zeros((_GRID - 2, _GRID - 2)), 1, constant_values=1))
-
-
-def lay_on_white(pictures: Array, xp: Namespace) -> Array:
-    """Remove an alpha channel. A shape that would vanish, being white, is kept as a dark one."""
-    if pictures.shape[1] != 4:
-        return pictures
-    alpha = pictures[:, 3:]
-    ink = (1 - pictures[:, :3]) * alpha
-    vanishes = (largest(ink, xp) < FAINTEST_INK) & (largest(1 - alpha, xp) > 0.5)
-    return 1 - xp.where(vanishes, alpha, ink)
 
 
 def lift_ink(pictures: Array, xp: Namespace) -> Array:
@@ -73,11 +63,18 @@ def _fit_paper(spots: Array, xp: Namespace) -> tuple[Array, Array, Array]:
     # The median, so that the pale edges of strokes are not taken for grain.
     roughness = xp.sort(xp.max(xp.abs(residual), axis=1, keepdims=True) * bare, axis=2)
     grain = roughness[:, :, _GRID * _GRID // 2, None] / xp.maximum(brightness, 0.1)
-    uneven = xp.sort(xp.abs(xp.take(offset[:, :1], _RIM, axis=2)), axis=2)[:, :, len(_RIM) // 3]
+    apart = xp.abs(xp.take(offset[:, :1], _RIM, axis=2))
+    differs = xp.astype(apart > 0.002, "float32")
+    # Much of the rim differs a little, as in fine grain, or most of it by any amount, as in shadow.
+    uneven = (xp.sum(differs * xp.astype(apart < 0.03, "float32"), 2) > len(_RIM) / 3) | (
+        xp.sum(differs, 2) > len(_RIM) * 2 / 3
+    )
     # A camera may show paper as dim or yellow, but never as perfectly flat. A flat fill is paper
-    # only when it is close to white.
-    photographed = (uneven[..., None] > 0.002) & (brightness > 0.35) & (tint < 0.4)
-    pale = (brightness > 0.7) & (tint < 0.15)
+    # only when it is close to white, and a strong tint only when it is grainy.
+    photographed = (
+        uneven[..., None] & (brightness > 0.35) & (tint < xp.where(grain > 0.01, 0.6, 0.4))
+    )
+    pale = (brightness > 0.7) & (tint < xp.where(brightness > 0.92, 0.23, 0.15))
     outshone = xp.mean(xp.astype(residual > 0.1, "float32"), axis=(1, 2), keepdims=True) > 0.03
     is_paper = xp.astype((photographed | pale) & ~outshone, "float32")
     return 1 + (tone - 1) * is_paper, light * is_paper, grain * is_paper

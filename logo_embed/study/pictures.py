@@ -1,22 +1,35 @@
 """Picture files to arrays: upright, 8 bits deep, and no larger than framing needs."""
 
-import math
+import io
+import struct
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from logo_embed.errors import StudyError
 from logo_embed.study.listing import is_picture, walk
+from logo_embed.study.svg import SvgError, draw_svg
 
 WORKING_SIDE = 500
 MAX_PIXELS = 150_000_000  # An A4 page scanned at 1,200 dpi has 139 million.
+JPEG_RATIOS = (1, 2, 4, 8)  # What a JPEG's decoder can shrink by, at a fraction of the work.
 
 # Named one by one, because Pillow would also hand an EPS file to Ghostscript.
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF")
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "ICO")
 _DEEP_GREY_MODES = ("I;16", "I;16L", "I;16B", "I;16N", "I", "F")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 # Pillow warns of damaged metadata, and of sizes that our own limit allows. The filter is set once,
 # because `catch_warnings` is not safe on the threads that read pictures.
@@ -32,7 +45,7 @@ def read_picture(path: Path) -> np.ndarray:
     """Decode a picture, whatever its extension says, to uint8 H×W×C.
 
     C is 1 for grey, 3 for colour, and 4 (straight alpha) where the file has a means of
-    transparency. It is shrunk by the whole factor `max(1, max(H, W) // WORKING_SIDE)`.
+    transparency. A large one is shrunk by a whole factor, to less than twice `WORKING_SIDE`.
     """
     try:
         # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
@@ -44,6 +57,14 @@ def read_picture(path: Path) -> np.ndarray:
 
 
 def _open(stream: BinaryIO) -> ImageFile.ImageFile:
+    start = stream.read(256)
+    stream.seek(0)
+    if start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
+        stream = draw_svg(stream, side=2 * WORKING_SIDE - 1, max_pixels=MAX_PIXELS)
+    elif start[:2] == b"BM" and start[28:30] in (b"\4\0", b"\x08\0") and start[46:48] == b"\2\0":
+        # Pillow reads a palette of just black and white as one bit a pixel, whatever the depth.
+        # Told of a third colour, it does not.
+        stream = io.BytesIO(start[:46] + b"\3" + stream.read()[47:])
     try:
         return Image.open(stream, formats=_FORMATS)
     except UnidentifiedImageError:
@@ -56,23 +77,30 @@ def _open(stream: BinaryIO) -> ImageFile.ImageFile:
 def _decode(file: ImageFile.ImageFile) -> np.ndarray:
     if file.width * file.height > MAX_PIXELS:
         raise Image.DecompressionBombError
-    factor = max(1, max(file.size) // WORKING_SIDE)
-    factor //= _shrink_while_decoding(file, factor)
+    _shrink_while_decoding(file)
     _rescale_colour_key(file)
-    ImageOps.exif_transpose(file, in_place=True)
-    image = _to_eight_bits(file)
-    if factor > 1:
+    image = _to_eight_bits(_turn_upright(file))
+    if (factor := max(image.size) // WORKING_SIDE) > 1:
         image = image.reduce(factor)
     return np.atleast_3d(np.array(image))
 
 
-def _shrink_while_decoding(file: ImageFile.ImageFile, factor: int) -> int:
-    """Have a JPEG's decoder do the part of the shrinking that it can, and return that part."""
-    part, width = math.gcd(factor, 8), file.width
-    if part == 1 or min(file.size) < part or file.format not in ("JPEG", "MPO"):
-        return 1
-    file.draft(None, (width // part, file.height // part))
-    return round(width / file.width)
+def _shrink_while_decoding(file: ImageFile.ImageFile) -> None:
+    most = min(max(file.size) // WORKING_SIDE, *file.size)
+    if most > 1 and file.format in ("JPEG", "MPO"):
+        ratio = max(ratio for ratio in JPEG_RATIOS if ratio <= most)
+        file.draft(None, (file.width // ratio, file.height // ratio))
+
+
+def _turn_upright(file: ImageFile.ImageFile) -> Image.Image:
+    """Heed the EXIF block alone, as a served model does. `exif_transpose` also heeds XMP."""
+    file.load()  # A PNG's block may follow its pixels. Loading also turns a TIFF.
+    exif, turn = Image.Exif(), None
+    # A damaged block is no reason to refuse the pixels.
+    with suppress(SyntaxError, struct.error):
+        exif.load(file.info.get("exif") or b"")
+        turn = _TURNS.get(exif.get(ExifTags.Base.Orientation, 1))
+    return file if turn is None else file.transpose(turn)
 
 
 def _rescale_colour_key(file: ImageFile.ImageFile) -> None:
@@ -112,6 +140,8 @@ def _scale_deep_grey(image: Image.Image) -> Image.Image:
 
 def _explain(error: Exception, path: Path) -> str:
     match error:
+        case SvgError():
+            return str(error)
         case Image.DecompressionBombError():
             return f"the picture has more than {MAX_PIXELS:,} pixels. Save a smaller copy."
         case MemoryError():

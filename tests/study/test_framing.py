@@ -105,6 +105,33 @@ def test_without_cropping_a_picture_is_only_resized():
     assert np.abs(framed(FISH, crop=False).astype(int) - expected).mean() < 2
 
 
+@given(st.integers(0, 3), st.booleans(), st.floats(0.25, 1))
+def test_turning_a_drawing_turns_its_frame_whatever_the_pressure(turns, mirrored, pressure):
+    def turn(picture):
+        return np.rot90(picture[:, ::-1] if mirrored else picture, turns)
+
+    faint = 255 - (255 - turn(LINES)) * pressure
+
+    np.testing.assert_allclose(framed(faint), turn(framed(LINES)), atol=3)
+
+
+@given(st.integers(170, 255), st.floats(0, 0.2), st.floats(0, 0.35), st.floats(1, 4))
+def test_any_likely_paper_is_removed_and_blank_when_bare(brightness, warmth, shadow, grain):
+    paper = {"tone": brightness * (1 - warmth * np.array([0, 0.4, 1])), "shadow": shadow}
+
+    assert similarity(on_paper(SKETCH, grain=grain, **paper), SKETCH) > 0.97
+    assert is_blank(framed(on_paper(np.full_like(SKETCH, 255), grain=grain, **paper))[None])[0]
+
+
+@given(st.integers(1, 60), st.integers(1, 60), st.integers(0, 99))
+def test_channels_that_say_nothing_change_nothing(height, width, seed):
+    grey = np.random.default_rng(seed).integers(0, 256, (height, width, 1))
+    colour = grey.repeat(3, axis=2)
+
+    np.testing.assert_allclose(framed(colour), framed(grey), atol=1)
+    np.testing.assert_allclose(framed(np.dstack([colour, grey * 0 + 255])), framed(grey), atol=1)
+
+
 @given(st.integers(1, 40), st.integers(1, 40), st.sampled_from([1, 3, 4]), st.integers(0, 99))
 def test_any_batch_frames_as_its_pictures_do_alone(height, width, channels, seed):
     batch = np.random.default_rng(seed).integers(0, 256, (3, height, width, channels), "uint8")

@@ -1,10 +1,9 @@
-import struct
-import zlib
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
 import pytest
+from picture_files import bmp, chunk, encode, exif, png, with_segment
 from PIL import Image
 
 from logo_embed.errors import StudyError
@@ -17,15 +16,7 @@ NOISE = np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype="uint8")
 def write_png(
     path: Path, size: tuple[int, int], depth: int, kind: int, row: bytes = b"", key: bytes = b""
 ) -> Path:
-    """A PNG of a sort that Pillow cannot write, or whose header promises more than it holds."""
-    header = struct.pack(">IIBBBBB", *size, depth, kind, 0, 0, 0)
-    chunks = [b"IHDR" + header, b"tRNS" + key, b"IDAT" + zlib.compress(b"\0" + row), b"IEND"]
-    body = b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks
-        if chunk != b"tRNS"
-    )
-    path.write_bytes(b"\x89PNG\r\n\x1a\n" + body)
+    path.write_bytes(png(size, depth, kind, [row], before=chunk(b"tRNS", key) if key else b""))
     return path
 
 
@@ -34,7 +25,9 @@ def round_trip(image: Image.Image, path: Path, **options: object) -> np.ndarray:
     return read_picture(path)
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM"])
+@pytest.mark.parametrize(
+    "kind", ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "JPEG2000"]
+)
 def test_a_format_is_known_by_its_content(tmp_path: Path, kind: str) -> None:
     picture = round_trip(Image.new("RGB", (20, 10), (200, 40, 90)), tmp_path / "a.png", format=kind)
 
@@ -118,25 +111,42 @@ def test_a_colour_key_is_transparent(
     assert read_picture(path)[0, :, 3].tolist() == [0, 255]
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.webp"])
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.webp", "a.avif"])
 def test_exif_rotation_is_applied(tmp_path: Path, name: str) -> None:
-    exif = Image.Exif()
-    exif[0x0112] = 6
     sideways = Image.fromarray(np.rot90(RAMP))
 
-    picture = round_trip(sideways, tmp_path / name, exif=exif, lossless=True)
+    picture = round_trip(sideways, tmp_path / name, exif=exif(6), lossless=True, quality=100)
 
-    assert np.array_equal(picture[..., 0], RAMP)
+    np.testing.assert_allclose(picture[..., 0], RAMP, atol=1)
 
 
-@pytest.mark.parametrize(("side", "factor"), [(999, 1), (1000, 2), (1501, 3), (3021, 6), (4032, 8)])
+def test_damaged_exif_does_not_cost_the_picture(tmp_path: Path) -> None:
+    (tmp_path / "a.jpg").write_bytes(with_segment(encode(NOISE, "JPEG"), 0xE1, b"Exif\0\0junk"))
+
+    assert read_picture(tmp_path / "a.jpg").shape == NOISE.shape
+
+
+@pytest.mark.parametrize(("bits", "row"), [(1, b"\x60"), (4, b"\1\x10"), (8, b"\0\1\1")])
+def test_a_black_and_white_bmp_of_any_depth(tmp_path: Path, bits: int, row: bytes) -> None:
+    (tmp_path / "a.bmp").write_bytes(bmp((3, 1), bits, [row], palette=bytes(4) + b"\xff" * 4))
+
+    assert read_picture(tmp_path / "a.bmp")[0, :, 0].tolist() == [0, 255, 255]
+
+
+def test_an_icon_gives_its_largest_size(tmp_path: Path) -> None:
+    picture = round_trip(Image.fromarray(NOISE), tmp_path / "a.ico", sizes=[(16, 16), (64, 64)])
+
+    assert np.array_equal(picture, NOISE)
+
+
+@pytest.mark.parametrize(
+    ("side", "factor"), [(999, 1), (1000, 2), (1501, 2), (3021, 4), (4032, 8), (8064, 16)]
+)
 def test_a_photo_shrinks_by_a_whole_factor(tmp_path: Path, side: int, factor: int) -> None:
     upright = Image.linear_gradient("L").resize((101, side))
-    exif = Image.Exif()
-    exif[0x0112] = 6
     sideways = upright.transpose(Image.Transpose.ROTATE_90)
 
-    picture = round_trip(sideways, tmp_path / "a.jpg", exif=exif, quality=95)
+    picture = round_trip(sideways, tmp_path / "a.jpg", exif=exif(6), quality=95)
 
     np.testing.assert_allclose(picture[..., 0], np.asarray(upright.reduce(factor), float), atol=2)
 

@@ -1,0 +1,39 @@
+"""EXIF orientation, which TensorFlow's decoders ignore."""
+
+import numpy as np
+import tensorflow as tf
+
+from logo_embed.exporting.formats.fields import place_values, read_bytes
+
+_ORIENTATION, _LONG = 0x0112, 4
+_MOST_ENTRIES = 2**16 // 12
+# For no orientation and for each of the eight: the order of the axes, and then which to reverse.
+_AXES = [(0, 1, 2)] * 5 + [(1, 0, 2)] * 4
+_FLIPS = np.array([(0, 0), *[(0, 0), (0, 1), (1, 1), (1, 0)] * 2], bool)
+
+
+def turn_upright(pixels: tf.Tensor, exif: tf.Tensor) -> tf.Tensor:
+    """Turn H×W×C pixels as an EXIF block says. Any other bytes leave them as they are."""
+    orientation = _read_orientation(exif)
+    turned = tf.transpose(pixels, tf.gather(_AXES, orientation))
+    return tf.reverse(turned, tf.reshape(tf.where(tf.gather(_FLIPS, orientation)), [-1]))
+
+
+def _read_orientation(exif: tf.Tensor) -> tf.Tensor:
+    """From 1 to 8, or 0. Only the first directory counts: the second describes the thumbnail."""
+    exif = tf.where(tf.strings.regex_full_match(exif, r"(II\*\x00|MM\x00\*)\C*"), exif, "")
+    big_endian = tf.equal(tf.strings.substr(exif, 0, 2), "MM")
+
+    def read(start: tf.Tensor | int, layout: str, records: int = 1) -> list[tf.Tensor]:
+        little, big = place_values(f"<{layout}"), place_values(f">{layout}")
+        octets = tf.cast(read_bytes(exif, start, records * len(big)), tf.int32)
+        fields = tf.matmul(tf.reshape(octets, (records, -1)), tf.where(big_endian, big, little))
+        return tf.unstack(fields if records > 1 else tf.squeeze(fields, 0), big.shape[1], axis=-1)
+
+    directory = tf.abs(read(0, "4xI")[0])
+    (count,) = read(directory, "H")
+    tag, kind, first, second = read(directory + 2, "HH4xHH", _MOST_ENTRIES)
+    # The value should take two bytes, but some cameras give it four.
+    value = tf.where(tf.equal(kind, _LONG), first + second, first)
+    found = tf.equal(tag, _ORIENTATION) & (value <= 8) & (tf.range(_MOST_ENTRIES) < count)
+    return tf.reduce_max(tf.where(found, value, 0))

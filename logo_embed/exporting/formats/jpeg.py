@@ -1,0 +1,57 @@
+"""JPEG, shrunk while it is decoded, as `study.pictures` does."""
+
+from functools import partial
+
+import tensorflow as tf
+
+from logo_embed.exporting.formats.fields import require, require_size, unpack
+from logo_embed.study.pictures import JPEG_RATIOS, WORKING_SIDE
+
+_APP1, _ADOBE, _START_OF_SCAN = 0xFFE1, 0xFFEE, 0xFFDA
+_MOST_SEGMENTS = 5000
+
+
+def decode_jpeg(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """H×W×4 bytes, and the EXIF block, which may be empty."""
+    height, width, channels = tf.unstack(tf.io.extract_jpeg_shape(encoded), 3)
+    marker, exif, adobe = _walk_segments(encoded)
+    encoded = require(
+        require_size(encoded, [height, width]),
+        # Without Adobe's segment, decoders disagree on whether the inks are stored inverted.
+        tf.equal(marker, _START_OF_SCAN) & (adobe | (channels < 4)),
+        "The JPEG is damaged, or in CMYK of an unusual kind. Send the picture as an RGB JPEG.",
+    )
+    most = tf.minimum(tf.maximum(height, width) // WORKING_SIDE, tf.minimum(height, width))
+    decode = partial(tf.io.decode_jpeg, encoded, channels=3, dct_method="INTEGER_ACCURATE")
+    rgb = tf.switch_case(
+        tf.reduce_sum(tf.cast(most >= JPEG_RATIOS[1:], tf.int32)),
+        [partial(decode, ratio=ratio) for ratio in JPEG_RATIOS],
+    )
+    return tf.pad(rgb, ((0, 0), (0, 0), (0, 1)), constant_values=255), exif
+
+
+def _walk_segments(encoded: tf.Tensor) -> list[tf.Tensor]:
+    """The last marker reached, the first EXIF block, and whether Adobe's segment was met.
+
+    A search would also find the blocks of thumbnails, and of pictures appended to the file.
+    """
+
+    def step(at: tf.Tensor, _: tf.Tensor, exif: tf.Tensor, adobe: tf.Tensor) -> list[tf.Tensor]:
+        marker, length, name = unpack(encoded, at, ">HHI")
+        is_exif = tf.equal(marker, _APP1) & tf.equal(name, int.from_bytes(b"Exif"))
+        # Anything but a marker is padding, which is passed a byte at a time.
+        is_marker = (marker > 0xFF00) & (marker < 0xFFFF)
+        return [
+            at + tf.where(is_marker, length + 2, 1),
+            marker,
+            tf.where(is_exif, tf.minimum(exif, at + 10), exif),
+            adobe | tf.equal(marker, _ADOBE),
+        ]
+
+    _, marker, exif, adobe = tf.while_loop(
+        lambda at, marker, *_: tf.not_equal(marker, _START_OF_SCAN),
+        step,
+        [2, 0, tf.strings.length(encoded), False],
+        maximum_iterations=_MOST_SEGMENTS,
+    )
+    return [marker, tf.strings.substr(encoded, exif, 2**16), adobe]

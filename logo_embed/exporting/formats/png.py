@@ -1,0 +1,30 @@
+"""PNG, at any depth and with any kind of transparency."""
+
+import tensorflow as tf
+
+from logo_embed.exporting.formats.fields import require, require_size, unpack
+
+# In these patterns \C is any byte. A chunk starts with its length, in four bytes, and its name.
+_LENGTH = r"\x00[\x00-\x0f]\C\C"
+_UP_TO_EXIF = rf"^\C*?{_LENGTH}eXIf(?:Exif\x00\x00)*"
+_SHALLOW = r"\C{24}[\x01\x02\x04]\C*"
+_TRANSPARENT = rf"\C*{_LENGTH}tRNS\C*"
+# Pillow matches such a key on eight bits, and stops reading after an animation's first frame.
+_DEEP_KEY = r"\C{24}\x10\x02" + _TRANSPARENT
+_LATE_EXIF = rf"\C*{_LENGTH}fdAT\C*{_LENGTH}eXIf\C*"
+
+
+def decode_png(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """H×W×4 bytes, and the rest of the file from its EXIF block on, if it has one."""
+    encoded = require(
+        require_size(encoded, unpack(encoded, 0, ">16xII")),
+        ~tf.strings.regex_full_match(encoded, f"{_DEEP_KEY}|{_LATE_EXIF}"),
+        "A 16-bit colour PNG with a colour key, or an animated one with EXIF at its end, cannot be "
+        "read here. Send the picture as a plain PNG.",
+    )
+    # Below 8 bits, the alpha that TensorFlow adds to an opaque picture is nearly clear.
+    opaque = tf.strings.regex_full_match(encoded, _SHALLOW)
+    opaque &= ~tf.strings.regex_full_match(encoded, _TRANSPARENT)
+    floor = tf.cast(opaque, tf.uint8) * (0, 0, 0, 255)
+    rgba = tf.maximum(tf.io.decode_png(encoded, channels=4), floor)
+    return rgba, tf.strings.regex_replace(encoded, _UP_TO_EXIF, "")
