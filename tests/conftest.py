@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -47,6 +48,12 @@ def shared():
     if not (folder / "studies/objects32").is_dir():
         pytest.skip("objects32 and the judge are not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def lacking():
+    """Call it where a program is missing. That skips the test, but fails it in CI."""
+    return pytest.fail if os.environ.get("CI") == "true" else pytest.skip
 
 
 @pytest.fixture

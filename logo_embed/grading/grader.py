@@ -6,6 +6,7 @@ import numpy as np
 
 from logo_embed.study.paper import Array, Namespace
 
+_ROWS_AT_ONCE = 1024
 _BEND = 12  # How sharply a grade levels off at the ends of its scale.
 
 
@@ -25,7 +26,10 @@ class Grader:
 
     def resemble(self, features: Array, xp: Namespace = np) -> Array:
         """N×brands values, of which each row's highest is the brand that it looks most like."""
-        return self._best_version(features @ self.references.T, xp)
+        # One less half the squared distance: the cosine, in the order that distances have even
+        # where rounding has left lengths a little off 1.
+        lengths = xp.sum(features**2, axis=1, keepdims=True) + np.sum(self.references**2, axis=1)
+        return self._best_version(features @ self.references.T + (1 - lengths / 2), xp)
 
     def grade(self, features: Array, blank: Array, xp: Namespace = np) -> Array:
         """The likeness to every brand, as N×brands."""
@@ -33,7 +37,13 @@ class Grader:
 
     def grade_as(self, brands: np.ndarray, features: np.ndarray, blank: np.ndarray) -> np.ndarray:
         """Each drawing's likeness to the one brand that it was meant to be."""
-        return self.grade(features, blank)[np.arange(len(brands)), brands]
+        grades = np.empty(len(brands))
+        for start in range(0, len(brands), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            # In float32, drawings that lie close together would tie or change places.
+            every = self.grade(features[rows].astype(float), blank[rows])
+            grades[rows] = every[np.arange(len(every)), brands[rows]]
+        return grades
 
     def _best_version(self, values: Array, xp: Namespace) -> Array:
         versions = [np.flatnonzero(self.brands == brand) for brand in np.unique(self.brands)]

@@ -1,4 +1,4 @@
-"""The losses, as functions of a batch. Each is 0, never NaN, on a batch with nothing to learn."""
+"""The losses, as functions of a batch. None is ever NaN, even with no pair to learn from."""
 
 import tensorflow as tf
 
@@ -26,7 +26,12 @@ def semi_hard_triplet_loss(
     count = tf.cast(tf.reduce_sum(negative, axis=1, keepdims=True), tf.int32)
     places = tf.minimum(tf.searchsorted(ordered, distances, side="right"), tf.maximum(count - 1, 0))
     chosen = tf.gather(ordered, places, batch_dims=1)
-    return _masked_mean(tf.nn.relu(distances - chosen + margin), positive)
+    # Negatives that tie share the gradient. The value stays free of the running sums' rounding.
+    shared = _mean_of_slices(
+        ordered, *(tf.searchsorted(ordered, chosen, side=side) for side in ("left", "right"))
+    )
+    chosen = (shared + tf.stop_gradient(chosen - shared)) * tf.cast(count > 0, tf.float32)
+    return _masked_mean(tf.maximum(distances - chosen + margin, 0), positive)
 
 
 def band_triplet_loss(
@@ -39,15 +44,11 @@ def band_triplet_loss(
     """
     distances = squared_distances(embeddings)
     positive, negative = pair_masks(brands)
-    # A band is a slice of the sorted negatives, so its sum is a difference of running sums.
     ordered = _sort_negatives(distances, negative, margin)
-    running = tf.pad(tf.cumsum(ordered, axis=1), ((0, 0), (1, 0)))
     first = tf.searchsorted(ordered, distances, side="right")
     last = tf.searchsorted(ordered, distances + margin, side="left")
-    count = tf.cast(last - first, tf.float32)
-    total = tf.gather(running, last, batch_dims=1) - tf.gather(running, first, batch_dims=1)
-    losses = distances + margin - total / tf.maximum(count, 1)
-    return _masked_mean(losses, positive * tf.cast(count > 0, tf.float32))
+    losses = distances + margin - _mean_of_slices(ordered, first, last)
+    return _masked_mean(losses, positive * tf.cast(last > first, tf.float32))
 
 
 def given_triplet_loss(embeddings: tf.Tensor, *, margin: float = 0.2) -> tf.Tensor:
@@ -106,6 +107,13 @@ def _sort_negatives(distances: tf.Tensor, negative: tf.Tensor, margin: float) ->
     """
     beyond = tf.stop_gradient(tf.reduce_max(distances)) + 2 * margin
     return tf.sort(distances * negative + beyond * (1 - negative), axis=1)
+
+
+def _mean_of_slices(rows: tf.Tensor, first: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
+    """The mean of rows[i, first[i, j]:last[i, j]], from running sums. 0 where that is empty."""
+    running = tf.pad(tf.cumsum(rows, axis=1), ((0, 0), (1, 0)))
+    total = tf.gather(running, last, batch_dims=1) - tf.gather(running, first, batch_dims=1)
+    return total / tf.maximum(tf.cast(last - first, tf.float32), 1)
 
 
 def _squared_shortfall(squared: tf.Tensor, margin: float) -> tf.Tensor:

@@ -33,9 +33,14 @@ def deal_groups(groups: np.ndarray, brands: np.ndarray, seed: int) -> np.ndarray
     return np.argsort(queue)[groups]
 
 
-def hold_out(groups: np.ndarray, brands: np.ndarray, share: float, seed: int) -> np.ndarray:
-    """Mark about `share` of the groups, but never so that a brand has nothing left to train on."""
-    places = deal_groups(groups, brands, seed)
+def hold_out(
+    groups: np.ndarray, brands: np.ndarray, share: float, seed: int, fold: int = 0
+) -> np.ndarray:
+    """Mark about `share` of the groups, but never so that a brand has nothing left to train on.
+
+    With a share of a fifth, folds 0 to 4 mark each group once, and so on for other shares.
+    """
+    places = deal_groups(groups, brands, seed) + fold
     held = np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
     for brand in np.setdiff1d(brands, brands[~held]):
         if held[brands == brand].all():

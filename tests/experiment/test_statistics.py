@@ -1,0 +1,106 @@
+"""The intervals and tests of an experiment, against plain loops on made-up embeddings."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import scipy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from logo_embed import metrics
+from logo_embed.experiment.differences import Difference, judge_claims
+from logo_embed.experiment.outcomes import Outcome
+from logo_embed.experiment.plan import Settings, plan_splits
+from logo_embed.experiment.results import summarise_runs
+from logo_embed.metrics.significance import correct_by_holm
+from logo_embed.study.arrays import frame_study
+from logo_embed.study.framing import Framing
+from logo_embed.study.reading import read_study
+
+SETTINGS = Settings(recipe="tuned", runs=4, holdout=0.5, seed=0, steps=1, precision="auto")
+
+
+@pytest.fixture(scope="module")
+def framed(study):
+    return frame_study(read_study(study), Framing())
+
+
+def make_up(framed, noise, seed):
+    rng = np.random.default_rng(seed)
+    drawings = np.eye(5)[framed.brands] + rng.normal(0, noise, (100, 5))
+    likeness = scipy.stats.zscore(framed.ratings) + rng.normal(0, 2 * noise, 100)
+    return Outcome(drawings=drawings, references=np.eye(5), likeness=likeness)
+
+
+@pytest.mark.parametrize("figure", ["coarse", "fine"])
+def test_intervals_and_differences_match_leaving_each_participant_out(figure, framed):
+    splits = plan_splits(framed, 4, 0.5, 0)
+    noises = {"good": 0.3, "poor": 0.8}
+    runs = {name: [make_up(framed, noises[name], run) for run in range(4)] for name in noises}
+
+    def measure(name, without):
+        each = []
+        for split, made in zip(splits, runs[name], strict=True):
+            rows, brands = split.held_out & (framed.groups != without), framed.brands
+            known = made.drawings[split.trained], brands[split.trained]
+            graded = made.likeness[rows], framed.ratings[rows], brands[rows]
+            each.append(
+                metrics.coarse_coefficient(made.drawings[rows], brands[rows], *known)
+                if figure == "coarse"
+                else metrics.fine_coefficient(*graded).coefficient
+            )
+        return np.mean(each)
+
+    def error(values):
+        return np.sqrt(19 / 20 * np.sum((values[1:] - values[0]) ** 2))
+
+    good, poor = (np.array([measure(name, p) for p in range(-1, 20)]) for name in noises)
+    experiment = summarise_runs(framed, SETTINGS, splits, runs, {})
+
+    mean = getattr(experiment.models[1].held_out, figure)
+    assert mean.value == pytest.approx(poor[0])
+    assert mean.high - mean.value == pytest.approx(scipy.stats.t.ppf(0.975, 19) * error(poor))
+    (lead,) = (d for d in experiment.differences if (d.part, d.figure) == ("held_out", figure))
+    assert (lead.ahead, lead.lead) == ("good", pytest.approx(good[0] - poor[0]))
+    assert lead.p == pytest.approx(2 * scipy.stats.t.sf(lead.lead / error(good - poor), 19))
+
+
+def test_ranks_within_a_brand_never_check_the_ranking(framed):
+    ranked = replace(framed, study=replace(framed.study, ranked=True))
+    splits, baselines = plan_splits(framed, 2, 0.5, 0), {"made up": make_up(framed, 0.1, 0)}
+
+    plain, within = (
+        summarise_runs(each, SETTINGS, splits, {}, baselines).models[0].held_out
+        for each in (framed, ranked)
+    )
+
+    assert plain.ranking.tau > 0.5
+    assert (within.ranking.tau, within.ranking.ratings) == (None, {})
+    assert within.fine == plain.fine
+
+
+@given(st.lists(st.floats(0, 1), max_size=8), st.floats(0.001, 0.999))
+def test_holm_rejects_what_the_stepwise_procedure_does(ps, alpha):
+    rejected = 0
+    while rejected < len(ps) and sorted(ps)[rejected] * (len(ps) - rejected) < alpha:
+        rejected += 1
+
+    passed = [p for p, holm in zip(ps, correct_by_holm(ps), strict=True) if holm < alpha]
+
+    assert sorted(passed) == sorted(ps)[:rejected]
+
+
+@pytest.mark.parametrize(
+    ("pair", "p", "verdict"),
+    [
+        (("visnet", "convnet"), 0.01, "holds"),
+        (("visnet", "convnet"), 0.06, "unclear"),
+        (("convnet", "visnet"), None, "unclear"),
+        (("convnet", "visnet"), 0.01, "reversed"),
+    ],
+)
+def test_a_claim_needs_a_clear_lead(pair, p, verdict):
+    (finding,) = judge_claims([Difference("held_out", "fine", *pair, 0.1, None, None, 0.001, p)])
+
+    assert (finding.claim, finding.verdict) == ("VisNet beats ConvNet", verdict)
