@@ -7,9 +7,9 @@ from typing import Literal, get_args
 
 from logo_embed.errors import UsageError
 
-Level = Literal["nothing", "brands", "ratings"]  # What a model learns from.
+Level = Literal["nothing", "brands", "ratings", "ranks"]  # What a model learns from.
 
-LEVELS = get_args(Level)
+LEVELS = get_args(Level)[:-1]  # To ask for. "ratings" turns into "ranks" where they are ranks.
 RECIPES = ("tuned", "paper")
 SAMPLINGS = ("brand", "relevance")
 PAPER_MODELS = ("convnet", "visnet", "deeprank", "ranknet", "vae")

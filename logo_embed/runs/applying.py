@@ -34,7 +34,8 @@ def evaluate_version(version: Version, framed: FramedStudy, features: np.ndarray
     embeddings = version.grader.embed(features)
     evaluation = evaluate_embeddings(version.model, framed, embeddings, likeness, known)
     simulated = evaluation.simulated or version.simulated
-    return replace(evaluation, simulated=simulated, saw_ratings=version.level == "ratings")
+    saw_ratings = version.level in ("ratings", "ranks")
+    return replace(evaluation, simulated=simulated, saw_ratings=saw_ratings)
 
 
 def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
@@ -111,7 +112,7 @@ def _grade(
         _require_known_logos(grader, framed, references, columns)
     likeness = grader.grade_as(columns[framed.brands], features, framed.blank)
     resemblance = np.where(columns < 0, -np.inf, grader.resemble(features)[:, columns])
-    return likeness.astype(float), resemblance.argmax(axis=1)
+    return likeness, resemblance.argmax(axis=1)
 
 
 def _require_known_logos(

@@ -5,12 +5,12 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 from zipfile import BadZipFile
 
 import numpy as np
 
-from logo_embed.catalogue import LEVELS, Level
+from logo_embed.catalogue import Level
 from logo_embed.errors import RunError
 from logo_embed.grading.evaluation import TrainingDrawings
 from logo_embed.grading.grader import Grader, LearntGrader, PartlyLearntGrader
@@ -138,7 +138,7 @@ def _check(version: Version) -> Version:
     side, size = measure_litert(version.litert)
     probe = grader.references[:1]
     if not (
-        version.level in LEVELS
+        version.level in get_args(Level)
         and all(isinstance(name, str) for name in (*version.brands, *version.training_brands))
         and (version.framing.side, grader.references.shape[1]) == (side, size)
         and grader.grade(probe, np.zeros(1, bool)).shape == (1, len(version.brands))

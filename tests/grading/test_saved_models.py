@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 import tensorflow as tf
-from editing import read_rows
+from editing import edit_table, read_rows
 from PIL import Image
 
 from logo_embed import api
@@ -53,3 +53,20 @@ def test_a_saved_likeness_model_refuses_a_logo_that_it_did_not_learn(
     result = cli("score", "--run", likeness.path, "--data", own_study, "--out", tmp_path, status=1)
 
     assert 'did not learn these references for "bozuk"' in result.stderr
+
+
+def test_a_model_learnt_from_ranks_claims_no_scale_and_keeps_no_file_name(
+    cli, study, own_study, tmp_path
+):
+    edit_table(own_study, lambda rows: [row | {"scale": "rank-within-brand"} for row in rows])
+    (own_study / "drawings/bozuk/jane-doe.png").write_bytes(b"broken")
+    run, data = tmp_path / "run", ("--data", own_study, "--skip-unreadable")
+
+    trained = cli("train", "--model", "likeness", "--out", run, *data).stdout
+
+    for text in (trained, cli("evaluate", "--run", run, "--json", *data).stdout):
+        for words in ("jane-doe.png", "ranks within a brand", "trust only held-out"):
+            assert words in text
+    assert "jane-doe" not in (run / "1/assets.extra/run.json").read_text()
+    grades = api.score(data=study, run=run).grades
+    assert (grades.level, grades.on_rating_scale) == ("ranks", False)
