@@ -1,5 +1,6 @@
 """Find the printed box on a scanned form, and cut out what is inside it."""
 
+from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
 
@@ -14,21 +15,32 @@ from logo_embed.study.importing.lines import Line, find_lines
 _SMALLEST = 0.2  # A box's side, over the page's shorter one.
 _COVER = 0.85  # The share of each side that must be there: corners may be round.
 _LINE_INK = 0.1
-_LONGEST_SIDE = 1500
+_CUT_SIDE = 900  # Roughly the most that is kept: more than a model is shown.
 
-# Corners, as x and y: top left, bottom left, bottom right and top right.
-Box = np.ndarray
+
+@dataclass(frozen=True)
+class Box:
+    corners: np.ndarray  # As x and y: top left, bottom left, bottom right and top right.
+    cover: float  # The share of its least complete side that is drawn.
+
+    @property
+    def sides(self) -> np.ndarray:
+        return np.linalg.norm(self.corners[[3, 1]] - self.corners[0], axis=1)
+
+    @property
+    def area(self) -> float:
+        return float(self.sides.prod())
 
 
 def cut_inside_box(path: Path, page: Image.Image) -> Image.Image:
     """The inside of the outermost box, set straight. It is pure white if nothing was drawn."""
     small, factor = shrink(page, 700)
     box = _choose(path, _find_boxes(find_strokes(small) > _LINE_INK), small.size)
-    coarse = max(1, int(max(_sides(box)) * factor / _LONGEST_SIDE + 0.5))
-    box = (box + 0.5) * factor / coarse
-    width, height = (round(side) for side in _sides(box))
+    coarse = max(1, int(box.sides.max() * factor / _CUT_SIDE + 0.5))
+    corners = ((box.corners + 0.5) * factor / coarse).ravel().tolist()
+    width, height = (round(side * factor / coarse) for side in box.sides)
     inside = page.reduce(coarse).transform(
-        (width, height), Image.Transform.QUAD, box.ravel().tolist(), Image.Resampling.BILINEAR
+        (width, height), Image.Transform.QUAD, corners, Image.Resampling.BILINEAR
     )
     inside = _drop_outline(inside)
     return blank_like(inside) if is_bare(inside) else inside
@@ -44,8 +56,8 @@ def _find_boxes(ink: np.ndarray) -> list[Box]:
             continue
         b, d = _cross(bottom, left), _cross(top, right)
         sides = (top, a[0], d[0]), (bottom, b[0], c[0]), (left, a[1], b[1]), (right, d[1], c[1])
-        if all(line.cover(start, end) > _COVER for line, start, end in sides):
-            boxes.append(np.array([a, b, c, d]))
+        if (cover := min(line.cover(start, end) for line, start, end in sides)) > _COVER:
+            boxes.append(Box(np.array([a, b, c, d]), cover))
     return boxes
 
 
@@ -61,28 +73,28 @@ def _choose(path: Path, boxes: list[Box], size: tuple[int, int]) -> Box:
             f"{path}: no printed box was found. Scan it again with the whole box showing, or crop "
             "it yourself and import it without --inside-box."
         )
+    boxes = sorted(boxes, key=lambda box: -box.area)
+    chosen = boxes[0]
     # A scanner's lid draws a frame around the whole page.
-    within = [box for box in boxes if min(box.min(), (size - box).min()) > 0.01 * min(size)]
-    outer = max(boxes, key=_area)
-    if within and _area(outer) > 0.93 * size[0] * size[1]:
-        outer = max(within, key=_area)
-    for other in boxes:
-        centre = other.mean(axis=0)
-        apart = (centre < outer.min(axis=0)).any() or (centre > outer.max(axis=0)).any()
-        if apart and _area(other) > 0.6 * _area(outer):
+    if chosen.area > 0.93 * size[0] * size[1]:
+        room = 0.01 * min(size)
+        within = (box for box in boxes if min(box.corners.min(), (size - box.corners).min()) > room)
+        chosen = next(within, chosen)
+    # A line to sign on, or a strip for a name, makes a slightly larger box with the true one.
+    for box in boxes:
+        shared = np.abs(box.corners - chosen.corners).max(axis=1) < 0.01 * min(size)
+        strip = 0.75 * chosen.area < box.area < 0.98 * chosen.area
+        if strip and shared.sum() == 2 and box.cover > chosen.cover - 0.005:
+            chosen = box
+    low, high = chosen.corners.min(axis=0), chosen.corners.max(axis=0)
+    for box in boxes:
+        centre = box.corners.mean(axis=0)
+        if box.area > 0.6 * chosen.area and ((centre < low) | (centre > high)).any():
             raise StudyError(
-                f"{path}: the form has several boxes of about one size. Save each as a picture of "
-                "its own."
+                f"{path}: the form has several boxes of about one size. "
+                "Save each as a picture of its own."
             )
-    return outer
-
-
-def _sides(box: Box) -> tuple[float, float]:
-    return float(np.linalg.norm(box[3] - box[0])), float(np.linalg.norm(box[1] - box[0]))
-
-
-def _area(box: Box) -> float:
-    return float(np.prod(_sides(box)))
+    return chosen
 
 
 def _drop_outline(inside: Image.Image) -> Image.Image:

@@ -14,7 +14,7 @@ from logo_embed.study.names import fold, quote
 from logo_embed.study.ratings import parse_ratings
 from logo_embed.study.scales import RANK_WITHIN_BRAND, says_rank
 
-MAX_CELLS = 10_000
+MAX_ROWS = 100
 _SMALLEST_CELL = 12
 
 
@@ -33,8 +33,8 @@ class Sheet:
 
     def __post_init__(self) -> None:
         cells = self.rows * self.columns
-        if min(self.rows, self.columns) < 1 or cells > MAX_CELLS:
-            raise UsageError(f"Give --rows and --columns for 1 to {MAX_CELLS:,} cells in all.")
+        if not (1 <= self.rows <= MAX_ROWS and 1 <= self.columns <= MAX_ROWS):
+            raise UsageError(f"Give --rows and --columns from 1 to {MAX_ROWS}.")
         if self.count is not None and not 1 <= self.count <= cells:
             raise UsageError(f"Give a --count from 1 to {cells:,}, the number of cells.")
 
