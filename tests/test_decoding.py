@@ -73,7 +73,7 @@ def test_every_sort_of_png(check, kind, channels, depths, width, height, seed, c
     elif clear and (kind, depth) == (2, 8):
         before += chunk(b"tRNS", struct.pack(">3H", *rows[0, :3]))
 
-    check(png((width, height), depth, kind, rows, before=before), levels=int(depth == 16))
+    check(png((width, height), depth, kind, rows, before=before))
 
 
 @pytest.mark.parametrize(
@@ -182,6 +182,15 @@ def test_a_large_picture_shrinks_alike(check, kind, size):
     image = Image.fromarray(NOISE).convert("RGB" if kind == "JPEG" else "RGBA").resize(size)
 
     check(encode(image, kind, exif=exif(8)), levels=2)
+
+
+@pytest.mark.parametrize("canvas", [(1599, 700), (30, 3300)])
+@pytest.mark.parametrize("length", [0, 23, 199, 200, 420])
+def test_a_small_drawing_on_a_large_canvas_shrinks_alike(check, canvas, length):
+    image = Image.new("RGB", canvas, "white")
+    image.paste("red", (3, 5, 20, 5 + length))
+
+    check(encode(image, "PNG"), levels=1)
 
 
 def frames_then_exif():

@@ -55,6 +55,7 @@ FORMS = {
     "large-alpha.png": lambda p: encode(clear(p).convert("RGBA").resize((1601, 1234)), "PNG"),
     "white-word.png": lambda p: encode(for_a_dark_page(), "PNG"),
     "large.png": lambda p: encode(p.resize((2101, 1500)), "PNG"),
+    "corner.png": lambda p: encode(ImageOps.expand(p, (0, 0, 1700, 900), "white"), "PNG"),
     "dot.png": lambda p: encode(Image.new("L", (1, 1)), "PNG"),
     "ribbon.png": lambda p: encode(p.resize((9001, 3)), "PNG"),
     "palette.bmp": lambda p: encode(p.quantize(200), "BMP"),

@@ -11,7 +11,7 @@ from logo_embed.exporting.formats.fields import require
 from logo_embed.exporting.formats.gif import decode_gif
 from logo_embed.exporting.formats.jpeg import decode_jpeg
 from logo_embed.exporting.formats.png import decode_png
-from logo_embed.study.pictures import WORKING_SIDE
+from logo_embed.study.pictures import DRAWING_SIDE, LARGEST_SIDE, WORKING_SIDE
 
 # By the file's first bytes. Each gives the pixels and the EXIF block.
 _DECODERS: dict[bytes, Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]]] = {
@@ -42,11 +42,11 @@ def decode(encoded: tf.Tensor) -> tf.Tensor:
 def shrink(rgba: tf.Tensor) -> tf.Tensor:
     """Average a large picture down by a whole factor. Clear pixels lend it no colour."""
     size = tf.shape(rgba)[:2]
-    factor = tf.reduce_max(size) // WORKING_SIDE
+    side = tf.reduce_max(size)
 
     def average() -> tf.Tensor:
         # Clear pixels fill up the boxes at the far edges, and are then left out of their means.
-        box = tf.minimum(factor, size)
+        box = tf.minimum(_choose_factor(rgba, side), size)
         spare = -size % box
         count = (size + spare) // box
         margins = tf.pad(tf.reshape(spare, (2, 1)), ((0, 1), (1, 0)))
@@ -61,4 +61,20 @@ def shrink(rgba: tf.Tensor) -> tf.Tensor:
         straight.append(cover / mean(tf.ones_like(alpha)))
         return tf.cast(tf.squeeze(tf.concat(straight, 3), 0) + 0.5, tf.uint8)
 
-    return tf.ensure_shape(tf.cond(factor > 1, average, lambda: rgba), (None, None, 4))
+    return tf.ensure_shape(
+        tf.cond(side >= 2 * WORKING_SIDE, average, lambda: rgba), (None, None, 4)
+    )
+
+
+def _choose_factor(rgba: tf.Tensor, side: tf.Tensor) -> tf.Tensor:
+    """What to shrink by. The drawing is whatever differs from the first pixel."""
+    pixels = tf.bitcast(rgba, tf.int32)
+    marks = tf.not_equal(pixels, pixels[0, 0])
+
+    def span(marked: tf.Tensor) -> tf.Tensor:
+        before, after = (tf.argmax(m, output_type=tf.int32) for m in (marked, marked[::-1]))
+        return tf.size(marked) - before - after
+
+    extent = tf.maximum(span(tf.reduce_any(marks, 0)), span(tf.reduce_any(marks, 1)))
+    least = -(-side // LARGEST_SIDE)
+    return tf.minimum(side // WORKING_SIDE, tf.maximum(extent // DRAWING_SIDE, least))

@@ -24,6 +24,8 @@ def _surface_terms(across: Array, xp: Namespace) -> Array:
 _SPOTS = np.linspace(0.01, 0.99, _GRID, dtype="float32")
 _TERMS = np.kron(_surface_terms(_SPOTS, np), _surface_terms(_SPOTS, np))
 _RIM = np.flatnonzero(np.pad(np.zeros((_GRID - 2, _GRID - 2)), 1, constant_values=1))
+_PLACES = np.arange(_GRID * _GRID).reshape(_GRID, _GRID)
+_NEIGHBOURS = np.hstack([(grid[:-1].ravel(), grid[1:].ravel()) for grid in (_PLACES, _PLACES.T)])
 
 
 def lift_ink(pictures: Array, xp: Namespace) -> Array:
@@ -62,7 +64,8 @@ def _fit_paper(spots: Array, xp: Namespace) -> tuple[Array, Array, Array]:
     tint = 1 - xp.min(tone, axis=1, keepdims=True) / xp.maximum(brightness, 0.01)
     # The median, so that the pale edges of strokes are not taken for grain.
     roughness = xp.sort(xp.max(xp.abs(residual), axis=1, keepdims=True) * bare, axis=2)
-    grain = roughness[:, :, _GRID * _GRID // 2, None] / xp.maximum(brightness, 0.1)
+    grain = roughness[:, :, _GRID * _GRID // 2, None] / xp.maximum(tone, 0.1)
+    grainy = xp.min(grain, axis=1, keepdims=True) > 0.01
     apart = xp.abs(xp.take(offset[:, :1], _RIM, axis=2))
     differs = xp.astype(apart > 0.002, "float32")
     # Much of the rim differs a little, as in fine grain, or most of it by any amount, as in shadow.
@@ -71,13 +74,21 @@ def _fit_paper(spots: Array, xp: Namespace) -> tuple[Array, Array, Array]:
     )
     # A camera may show paper as dim or yellow, but never as perfectly flat. A flat fill is paper
     # only when it is close to white, and a strong tint only when it is grainy.
-    photographed = (
-        uneven[..., None] & (brightness > 0.35) & (tint < xp.where(grain > 0.01, 0.6, 0.4))
-    )
+    photographed = uneven[..., None] & (brightness > 0.35) & (tint < xp.where(grainy, 0.6, 0.4))
     pale = (brightness > 0.7) & (tint < xp.where(brightness > 0.92, 0.23, 0.15))
     outshone = xp.mean(xp.astype(residual > 0.1, "float32"), axis=(1, 2), keepdims=True) > 0.03
-    is_paper = xp.astype((photographed | pale) & ~outshone, "float32")
+    # A pool of lamplight outshines the fit too, but without the edges of a white shape.
+    lit = photographed & ~_has_bright_edges(residual, xp)
+    is_paper = xp.astype(lit | ((photographed | pale) & ~outshone), "float32")
     return 1 + (tone - 1) * is_paper, light * is_paper, grain * is_paper
+
+
+def _has_bright_edges(residual: Array, xp: Namespace) -> Array:
+    """Whether many neighbouring spots, neither of them ink, differ sharply in brightness."""
+    pairs = xp.take(xp.max(residual, axis=1, keepdims=True), _NEIGHBOURS, axis=2)
+    darker = xp.min(pairs, axis=2)
+    steps = (darker > -0.05) & (xp.max(pairs, axis=2) - darker > 0.1)
+    return xp.mean(xp.astype(steps, "float32"), axis=2, keepdims=True) > 0.02
 
 
 def largest(pictures: Array, xp: Namespace) -> Array:

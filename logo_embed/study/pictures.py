@@ -15,6 +15,9 @@ from logo_embed.study.listing import is_picture, walk
 from logo_embed.study.svg import SvgError, draw_svg
 
 WORKING_SIDE = 500
+# A small drawing on a large, flat canvas is shrunk less, to keep this many pixels across,
+DRAWING_SIDE = 100
+LARGEST_SIDE = 1600  # as long as the canvas comes within this.
 MAX_PIXELS = 150_000_000  # An A4 page scanned at 1,200 dpi has 139 million.
 JPEG_RATIOS = (1, 2, 4, 8)  # What a JPEG's decoder can shrink by, at a fraction of the work.
 
@@ -45,7 +48,7 @@ def read_picture(path: Path) -> np.ndarray:
     """Decode a picture, whatever its extension says, to uint8 H×W×C.
 
     C is 1 for grey, 3 for colour, and 4 (straight alpha) where the file has a means of
-    transparency. A large one is shrunk by a whole factor, to less than twice `WORKING_SIDE`.
+    transparency. A large one is shrunk by a whole factor, as a rule to about `WORKING_SIDE`.
     """
     try:
         # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
@@ -80,9 +83,18 @@ def _decode(file: ImageFile.ImageFile) -> np.ndarray:
     _shrink_while_decoding(file)
     _rescale_colour_key(file)
     image = _to_eight_bits(_turn_upright(file))
-    if (factor := max(image.size) // WORKING_SIDE) > 1:
-        image = image.reduce(factor)
+    if max(image.size) >= 2 * WORKING_SIDE:
+        image = image.reduce(_choose_factor(image))
     return np.atleast_3d(np.array(image))
+
+
+def _choose_factor(image: Image.Image) -> int:
+    """What to shrink by. The drawing is whatever differs from the first pixel."""
+    backdrop = np.asarray(image.crop((0, 0, 1, 1))).ravel()
+    marks = image.point([int(value != level) for level in backdrop for value in range(256)])
+    left, top, right, bottom = marks.getbbox(alpha_only=False) or (0, 0, *image.size)
+    side, extent = max(image.size), max(right - left, bottom - top)
+    return min(side // WORKING_SIDE, max(extent // DRAWING_SIDE, -(-side // LARGEST_SIDE)))
 
 
 def _shrink_while_decoding(file: ImageFile.ImageFile) -> None:
@@ -131,8 +143,9 @@ def _scale_deep_grey(image: Image.Image) -> Image.Image:
     # 32-bit files don't say which value is white, so take the least usual one that fits.
     whites = {"F": (1, 255, 65535), "I": (255, 65535, 2**31 - 1)}.get(image.mode, (65535,))
     white = next((white for white in whites if values.max() < 1.5 * white), whites[-1])
-    scaled = np.multiply(values, 255 / white, dtype=np.float32)
-    grey = Image.fromarray(scaled.clip(0, 255, out=scaled).round(out=scaled).astype(np.uint8))
+    # Of 16 bits this keeps the upper eight, as every other decoder does.
+    scaled = np.multiply(values, 256 / (white + (white > 1)), dtype=np.float32)
+    grey = Image.fromarray(scaled.clip(0, 255, out=scaled).astype(np.uint8))
     if "transparency" in image.info:
         grey.putalpha(Image.fromarray(values != image.info["transparency"]))
     return grey

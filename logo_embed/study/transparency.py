@@ -30,7 +30,8 @@ def _find_white_ink(colour: Array, alpha: Array, xp: Namespace) -> Array:
         return xp.sum(xp.astype(pixels, "float32"), axis=axis, keepdims=True)
 
     seen = alpha > 0.05
-    white = seen & (xp.min(colour, axis=1, keepdims=True) > _WHITE)
+    red, green, blue = (colour[:, i : i + 1] for i in range(3))
+    white = seen & (xp.minimum(xp.minimum(red, green), blue) > _WHITE)
     ink = seen & ~white
     box = _within(count(ink, (3,)), 2, xp) & _within(count(ink, (2,)), 3, xp)
     choices = xp.concatenate([white, white & ~box], axis=1)
@@ -43,7 +44,7 @@ def _find_white_ink(colour: Array, alpha: Array, xp: Namespace) -> Array:
 
     slight = count(ink) * _SLIGHT
     # Black would vanish on a dark page, so a picture with black in it was made for a light one.
-    black = ink & (xp.max(colour, axis=1, keepdims=True) < _BLACK)
+    black = ink & (xp.maximum(xp.maximum(red, green), blue) < _BLACK)
     for_dark_page = (count(black) <= slight) & xp.any(alpha < 0.5, _PICTURE, keepdims=True)
     stands = for_dark_page & ~touches & (count(choices, (2, 3)) > slight)
     return xp.any(choices & stands, 1, keepdims=True)

@@ -47,12 +47,31 @@ def test_place_and_size_on_the_canvas_do_not_matter(margins, zoom):
         {"tone": (200, 175, 140), "grain": 5},
         {"tone": (240, 240, 240), "shadow": 0.35},
         {"tone": (211, 211, 211), "grain": 0},
+        {"tone": (250, 235, 200), "grain": 0},
+        {"tone": (190, 150, 105), "grain": 5},
+        {"tone": (170, 170, 170), "grain": 1},
     ],
-    ids=["cream", "lamplight", "shadow", "grey-canvas"],
+    ids=["cream", "lamplight", "shadow", "grey-canvas", "cream-canvas", "brown", "dim-and-smooth"],
 )
 def test_paper_is_removed(picture, paper):
     assert similarity(on_paper(picture, **paper), picture) > 0.98
     assert is_blank(framed(on_paper(np.full_like(picture, 255), **paper))[None])[0]
+
+
+@pytest.mark.parametrize(("centre", "spread", "fall"), [(0.2, 0.25, 0.45), (0.5, 0.1, 0.35)])
+def test_a_pool_of_lamplight_is_removed(centre, spread, fall):
+    rows, columns = np.mgrid[: SKETCH.shape[0], : SKETCH.shape[1]] / len(SKETCH) - centre
+    light = 1 - fall + fall * np.exp(-(rows**2 + columns**2) / spread)
+
+    assert similarity(on_paper(SKETCH * light[..., None], (240, 225, 190)), SKETCH) > 0.97
+
+
+def test_a_white_shape_on_a_shaded_tile_is_not_lamplight():
+    tile = on_paper(np.full((200, 200, 3), 255), (130, 150, 170), shadow=0.2, grain=0)
+    tile[60:140, 60:140] = 255
+
+    assert framed(tile)[25, 25].min() == 255
+    assert framed(tile)[8, 8].max() < 150
 
 
 def test_faint_pencil_comes_out_as_dark_as_pen():

@@ -151,6 +151,20 @@ def test_a_photo_shrinks_by_a_whole_factor(tmp_path: Path, side: int, factor: in
     np.testing.assert_allclose(picture[..., 0], np.asarray(upright.reduce(factor), float), atol=2)
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
+@pytest.mark.parametrize(
+    ("canvas", "drawing", "width"),
+    [(1500, 0, 500), (1500, 90, 1500), (1500, 400, 500), (3000, 90, 1500)],
+)
+def test_a_small_drawing_on_a_large_canvas_keeps_its_detail(
+    tmp_path: Path, mode: str, canvas: int, drawing: int, width: int
+) -> None:
+    image = Image.new(mode, (canvas, 30), "white")
+    image.paste("black", (9, 9, 9 + drawing, 20))
+
+    assert round_trip(image, tmp_path / "a.png").shape[1] == width
+
+
 def test_an_animation_gives_its_first_frame(tmp_path: Path) -> None:
     first, second = (Image.new("RGB", (2, 2), colour) for colour in ("red", "blue"))
 

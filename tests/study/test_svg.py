@@ -105,15 +105,15 @@ def test_what_cannot_be_drawn_truly_is_refused(read, name):
         read(source)
 
 
-def test_an_svg_reference_grades_as_its_png_does(own_study):
+def test_an_svg_reference_grades_as_its_png_does(own_study, visnet):
     reference = own_study / "references/bozuk.png"
     with Image.open(reference) as logo:
         size = f'width="10" height="{10 * logo.height / logo.width}"'
     source = svg(embedded(reference.read_bytes()), size)
-    before = api.score(data=own_study, learn_from="nothing").grades.likeness
+    before = api.score(data=own_study, run=visnet.path).grades.likeness
     reference.with_suffix(".svg").write_text(source)
     reference.unlink()
 
-    after = api.score(data=own_study, learn_from="nothing").grades.likeness
+    after = api.score(data=own_study, run=visnet.path).grades.likeness
 
     assert np.corrcoef(before, after)[0, 1] > 0.99
