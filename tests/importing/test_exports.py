@@ -79,7 +79,7 @@ def test_every_form_of_export_gives_the_same_study_once(form, tmp_path, cli):
 
 def test_a_participant_can_be_a_key_or_a_file_name_and_a_picture_nested(tmp_path):
     trials = [{"target": "img/acme.png", "answer": {"png": data_url(scribble(0)), "sure": True}}]
-    export = write_export(tmp_path / "ann.json", {"bob": trials})
+    export = write_export(tmp_path / "ann.json", {"bob": trials, "cy": [{"target": "x"}]})
 
     for column, who in (("export", "ann"), ("key1", "bob")):
         settings = COLUMNS | {"picture_column": "answer.png", "participant_column": column}

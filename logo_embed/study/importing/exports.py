@@ -2,16 +2,16 @@
 
 import csv
 import itertools
-import json
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from logo_embed.errors import StudyError
 from logo_embed.study.importing.appending import SEPARATORS
 from logo_embed.study.importing.holdings import Row
+from logo_embed.study.importing.nesting import read_json
 from logo_embed.study.names import fold, quote
 from logo_embed.study.tables import MAX_TITLE_LINES
 
@@ -20,7 +20,6 @@ MAX_ROWS = 2_000_000
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
 
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{])')
-_NEXT_VALUE = re.compile(r"\S")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -31,7 +30,7 @@ def read_export(path: Path, picture: str, unused: list[str]) -> dict[str, Row]:
     """
     text = _read_text(path)
     if _JSON.match(text):
-        rows = _read_json(path, text, picture)
+        rows = read_json(path, text, picture)
     else:
         rows = _read_delimited(path, text, picture, unused)
     # A picture is far longer than the cells that the csv module expects.
@@ -119,72 +118,6 @@ def _read_delimited(
 
 
 def _name_columns(where: str, names: list[str]) -> list[str]:
-    if twice := next((n for i, n in enumerate(names) if n and n in names[:i]), None):
+    if twice := next((name for name, count in Counter(names).items() if name and count > 1), None):
         raise StudyError(f"{where}: two columns are named {quote(twice)}. Rename or remove one.")
     return [name or f"imported column {place}" for place, name in enumerate(names, 1)]
-
-
-def _read_json(path: Path, text: str, picture: str) -> Iterator[tuple[str, Row]]:
-    # Numbers stay as they were written, so that a long identifier keeps its digits.
-    decoder = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=_Number)
-    records, end = itertools.count(1), 0
-    try:
-        while start := _NEXT_VALUE.search(text, end):
-            value, end = decoder.raw_decode(text, start.start())
-            yield from ((f"record {next(records)}", row) for row in _walk(value, {}, picture))
-    except json.JSONDecodeError as error:
-        raise StudyError(
-            f"{path}, line {error.lineno}: the JSON is cut off or damaged at column {error.colno} "
-            f"({error.msg.removesuffix(' at')}). Export it again, or mend it there."
-        ) from error
-    except RecursionError as error:
-        raise StudyError(f"{path}: the JSON is nested too deeply. Export it flat.") from error
-
-
-class _Number(str):
-    __slots__ = ()
-
-
-def _walk(node: Any, around: Row, picture: str, depth: int = 1) -> Iterator[Row]:
-    """A row for each trial, which also has the fields of the objects that it lies within."""
-    if isinstance(node, list):
-        for item in node:
-            yield from _walk(item, around, picture, depth)
-    elif isinstance(node, dict):
-        last = picture.rpartition(".")[2]
-        inner = {key: value for key, value in node.items() if _holds(value, last)}
-        own = dict(_flatten({key: value for key, value in node.items() if key not in inner}))
-        if not inner:
-            yield around | own
-        elif last != picture and picture in (whole := dict(_flatten(node))):
-            yield around | whole
-        else:
-            for key, value in inner.items():
-                # Databases such as Firebase name a participant only by a key.
-                named = around | own | {f"key{depth}": key}
-                yield from _walk(value, named, picture, depth + 1)
-
-
-def _holds(node: Any, column: str) -> bool:
-    if isinstance(node, dict):
-        return any(fold(key) == column or _holds(value, column) for key, value in node.items())
-    return isinstance(node, list) and any(_holds(item, column) for item in node)
-
-
-def _flatten(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in node.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        elif value is not None and (text := value if isinstance(value, str) else _dump(value)):
-            yield fold(prefix + key) or "imported column", text.strip()
-
-
-def _dump(value: Any) -> str:
-    match value:
-        case _Number():
-            return str(value)
-        case list():
-            return f"[{','.join(map(_dump, value))}]"
-        case dict():
-            return "{" + ",".join(f"{_dump(k)}:{_dump(v)}" for k, v in value.items()) + "}"
-    return json.dumps(value, ensure_ascii=False)

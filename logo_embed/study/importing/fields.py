@@ -1,6 +1,7 @@
 """What an export's other columns become in a study's table."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,10 +34,11 @@ class Fields:
 
     def __init__(self, columns: Columns, rows: Sequence[Row]) -> None:
         self._columns = columns
-        self._names: dict[str, str] = {}
-        for column in dict.fromkeys(column for row in rows for column in row):
-            values = [row[column] for row in rows if column in row]
-            self._names[column] = _choose_name(column, values)
+        values = defaultdict(list)
+        for row in rows:
+            for column, value in row.items():
+                values[column].append(value)
+        self._names = {column: _choose_name(column, each) for column, each in values.items()}
 
     def keep(self, row: Row, notes: dict[str, None]) -> Row:
         """A row's fields for the table. What the user should know of them is added to `notes`."""

@@ -126,12 +126,14 @@ def _drop_rims(marked: np.ndarray, cuts: np.ndarray, across: np.ndarray) -> np.n
     cover = np.stack([marked[:, a : max(b, a + 1)].mean(axis=1) for a, b in sides.T], axis=1)
 
     def rim(edges: np.ndarray, inwards: int) -> int:
-        cells = cover[(edges[:, None] + inwards * np.arange(depth)).clip(0, len(marked) - 1)]
+        # From a little outside, since a cut may have missed its line.
+        depths = np.arange(-3, depth)
+        cells = cover[(edges[:, None] + inwards * depths).clip(0, len(marked) - 1)]
         # What is marked all the way in is a filled logo, or a gap in the gutter's colour.
         filled = np.logical_and.accumulate(cells[:, ::-1] > 0.4, axis=1)[:, ::-1]
         ruled = scipy.ndimage.maximum_filter1d((cells > 0.9) & ~filled, 3, axis=1)
         framed = ruled.mean(axis=(0, 2)) >= (0.3 if ruled[:, 0].size > 8 else 0.5)
-        return int(np.flatnonzero(framed)[-1]) + 1 + depth // 24 if framed.any() else 0
+        return max(int(depths[framed][-1]) + 1 + depth // 24, 0) if framed.any() else 0
 
     tops = (cuts[:-1] + rim(cuts[:-1], 1)).clip(0, len(marked) - 1)
     bottoms = (cuts[1:] - rim(cuts[1:] - 1, -1)).clip(tops + 1, len(marked))

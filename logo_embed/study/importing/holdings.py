@@ -61,11 +61,8 @@ class Holdings:
 
     def find_folder(self, brand: str) -> Path:
         """A brand's folder, under the spelling that the study has for it, if it has one."""
-        for name in (brand, safe := as_file_name(brand)):
-            if fold(name) in self._folders:
-                break
-        else:
-            name = as_file_name(self._references.get(fold(safe), safe))
+        name = brand if fold(brand) in self.brands else as_file_name(brand)
+        name = self._references.get(fold(name), name)
         folder = self.holder / self._folders.setdefault(fold(name), name)
         if Path(os.path.realpath(folder)).parent != Path(os.path.realpath(self.holder)):
             raise StudyError(

@@ -9,8 +9,8 @@ _MOST_BYTES = 120
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]')
 # Windows's devices, and what a study would take for litter or for a part of its own.
 _TAKEN = re.compile(
-    r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|drawings|references|ratings\..*|[.~$@].*|__macosx"
-    r"|(eh)?thumbs\.db|desktop\.ini|system volume information",
+    r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|drawings|references|ratings\..*|(\.|~\$).*|__macosx"
+    r"|(eh)?thumbs\.db|desktop\.ini|system volume information|@eadir|\$recycle\.bin",
     re.IGNORECASE,
 )
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -1,5 +1,6 @@
 """Gather an import out of sight, then move it into the study whole or not at all."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from logo_embed.errors import StudyError
+from logo_embed.files import replacing
 from logo_embed.study.importing.appending import append_to_text
 from logo_embed.study.importing.holdings import Holdings, Row, read_if_there, read_sound_table
 from logo_embed.study.joining import join
@@ -48,8 +50,9 @@ def staging(holdings: Holdings) -> Iterator[Stage]:
             for file, draft in stage.files.items():
                 path = holdings.root / file
                 _make_folder(path.parent, undo)
-                path.touch(exist_ok=False)
-                undo.callback(path.unlink)
+                if os.path.lexists(path):
+                    raise _changed(path)
+                undo.callback(path.unlink, missing_ok=True)
                 shutil.move(draft, path)
             if table:
                 _replace_table(holdings, table)
@@ -109,10 +112,14 @@ def _require_no_new_problem(holdings: Holdings, stage: Stage, table: Table) -> N
 def _replace_table(holdings: Holdings, draft: Path) -> None:
     path = holdings.table_path.resolve()
     if read_if_there(path) != holdings.table_bytes:
-        raise StudyError(
-            f"{holdings.table_path}: the table changed during the import, so nothing was imported. "
-            "Run one import at a time."
-        )
+        raise _changed(holdings.table_path)
     if path.exists():
         shutil.copymode(path, draft)
-    shutil.move(draft, path)
+    with replacing(path) as beside:  # The table may be a link to another disk.
+        shutil.move(draft, beside)
+
+
+def _changed(path: Path) -> StudyError:
+    return StudyError(
+        f"{path}: it changed during the import, so nothing was imported. Run one import at a time."
+    )

@@ -1,0 +1,95 @@
+"""JSON and JSON Lines, however deeply the trials are nested, to flat rows of text."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from logo_embed.errors import StudyError
+from logo_embed.study.importing.holdings import Row
+from logo_embed.study.names import fold
+
+_NEXT_VALUE = re.compile(r"\S")
+
+
+def read_json(path: Path, text: str, picture: str) -> Iterator[tuple[str, Row]]:
+    """Each trial with its place, from one JSON value or from several, one after another."""
+    # Numbers stay as they were written, so that a long identifier keeps its digits.
+    decoder = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=_Number)
+    records, end = itertools.count(1), 0
+    try:
+        while start := _NEXT_VALUE.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
+            yield from ((f"record {next(records)}", row) for row in _walk(value, {}, picture))
+    except json.JSONDecodeError as error:
+        raise StudyError(
+            f"{path}, line {error.lineno}: the JSON is cut off or damaged at column {error.colno} "
+            f"({error.msg.removesuffix(' at')}). Export it again, or mend it there."
+        ) from error
+    except RecursionError as error:
+        raise StudyError(f"{path}: the JSON is nested too deeply. Export it flat.") from error
+
+
+class _Number(str):
+    __slots__ = ()
+
+
+def _walk(node: Any, around: Row, picture: str, depth: int = 1) -> Iterator[Row]:
+    """A row for each trial, which also has the fields of the objects that it lies within."""
+    if isinstance(node, list):
+        for item in node:
+            yield from _walk(item, around, picture, depth)
+    elif isinstance(node, dict):
+        last = picture.rpartition(".")[2]
+        inner = _find_inner(node, last)
+        own = dict(_flatten({key: value for key, value in node.items() if key not in inner}))
+        if not inner:
+            yield around | own
+        elif last != picture and picture in (whole := dict(_flatten(node))):
+            yield around | whole
+        else:
+            for key, value in inner.items():
+                # Databases such as Firebase name a participant only by a key.
+                named = around | own | {f"key{depth}": key}
+                yield from _walk(value, named, picture, depth + 1)
+
+
+def _find_inner(node: dict[str, Any], column: str) -> dict[str, Any]:
+    """The members that hold pictures, and their like, such as someone who left early."""
+    held = [value for value in node.values() if _holds(value, column)]
+    shapes = {shape for value in held for shape in _shapes(value)}
+    return {key: value for key, value in node.items() if not shapes.isdisjoint(_shapes(value))}
+
+
+def _shapes(node: Any) -> set[tuple[str | None, ...]]:
+    """The keys that are met first on the way down, each with the lists that lie above it."""
+    if isinstance(node, list):
+        return {(None, *shape) for item in node for shape in _shapes(item)}
+    return {(key,) for key in node} if isinstance(node, dict) else set()
+
+
+def _holds(node: Any, column: str) -> bool:
+    if isinstance(node, dict):
+        return any(fold(key) == column or _holds(value, column) for key, value in node.items())
+    return isinstance(node, list) and any(_holds(item, column) for item in node)
+
+
+def _flatten(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in node.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        elif value is not None and (text := value if isinstance(value, str) else _dump(value)):
+            yield fold(prefix + key) or "imported column", text.strip()
+
+
+def _dump(value: Any) -> str:
+    match value:
+        case _Number():
+            return str(value)
+        case list():
+            return f"[{','.join(map(_dump, value))}]"
+        case dict():
+            return "{" + ",".join(f"{_dump(k)}:{_dump(v)}" for k, v in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
