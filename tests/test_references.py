@@ -31,30 +31,35 @@ def wider(study, tmp_path_factory):
     return root
 
 
-def test_training_drawings_keep_their_brands(cli, run, visnet, study, wider, tmp_path):
-    logos = shutil.copytree(wider / "references", tmp_path / "logos")
+def share_known(run, folder):
+    return np.mean([match.known for match in api.search(run, folder).matches])
+
+
+def test_brands_come_and_go_and_training_drawings_keep_theirs(cli, run, visnet, study, wider):
+    logos = shutil.copytree(wider / "references", run.parent / "logos")
     (logos / "cuvrik.png").unlink()
+    (logos / "bozuk.png").rename(logos / "Bozuk Ltd.png")
     (run / "1/saved_model.pb").write_text("The old graph is never opened.")
 
     said = cli("set-references", "--run", run, logos).stdout
 
-    assert f"Added: {NEW}\nRemoved: cuvrik\nSaved {run / '2'}, which knows 5 brands." in said
+    assert f"Added: Bozuk Ltd, {NEW}\nRemoved: bozuk, cuvrik\nSaved {run / '2'}," in said
     assert api.evaluate(run, data=study) == visnet.evaluation
+    assert share_known(run / "1", study / "drawings/cuvrik") >= 0.95
+    assert share_known(run, study / "drawings/cuvrik") < 0.25
+    assert share_known(run, study / "drawings/bozuk") >= 0.95
+    (new,) = api.search(run, logos / f"{NEW}.png").matches
+    assert (new.known, new.nearness) == (True, new.brands[0].similarity)
 
 
-def test_the_threshold_follows_the_brands_that_remain(run, study, wider, tmp_path):
-    logo, folder = study / "references/bozuk.png", tmp_path / "logos"
-    before = api.search(run, logo).threshold
-    shutil.copytree(study / "references", folder)
-    for path in list(folder.iterdir()):
-        path.rename(folder / f"the {path.name}")
-    (tmp_path / "new").mkdir()
-    shutil.copy(wider / f"references/{NEW}.png", tmp_path / "new")
+def test_with_only_new_logos_search_gives_no_verdict(run, wider, tmp_path):
+    (tmp_path / "logos").mkdir()
+    logo = shutil.copy(wider / f"references/{NEW}.png", tmp_path / "logos")
 
-    all_new, renamed = (api.set_references(run, each).path for each in (tmp_path / "new", folder))
+    api.set_references(run, tmp_path / "logos")
 
-    assert api.search(all_new, logo).threshold is None
-    assert api.search(renamed, logo).threshold == pytest.approx(before, abs=1e-5)
+    (match,) = api.search(run, logo).matches
+    assert (match.known, [near.brand for near in match.brands]) == (None, [NEW])
 
 
 def test_likeness_keeps_what_it_learnt_and_says_what_it_did_not(

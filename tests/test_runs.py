@@ -123,6 +123,22 @@ def test_embed_writes_the_same_values_as_npz_and_csv(cli, visnet, study, tmp_pat
     assert saved["embeddings"][0] == pytest.approx(saved["embeddings"][2], abs=1e-6)
 
 
+def test_many_files_keep_their_order_and_every_unreadable_one_is_named(
+    cli, visnet, study, tmp_path
+):
+    logos = api.embed(visnet.path, study / "references")
+    for i in range(1100):
+        (tmp_path / f"{i:04}.png").symlink_to(logos.files[i % len(logos.files)])
+
+    embeddings = api.embed(visnet.path, tmp_path).embeddings
+
+    assert np.abs(embeddings - np.resize(logos.embeddings, embeddings.shape)).max() < 1e-5
+    for name in ("0-first.png", "last.png"):
+        (tmp_path / name).touch()
+    result = cli("embed", "--run", visnet.path, tmp_path, "--out", tmp_path / "e.npz", status=1)
+    assert result.stderr.count("the file is empty") == 2
+
+
 def test_no_output_overwrites_a_version(cli, visnet, study, tmp_path):
     out = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra/embeddings.npz"
 

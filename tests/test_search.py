@@ -74,20 +74,21 @@ def test_the_threshold_is_the_least_of_twenty_held_out_drawings(visnet, study):
     trained = versions.read_version(visnet.path).training.embeddings
     drawings = api.embed(visnet.path, study / "drawings")
     unseen = (drawings.embeddings @ trained.T).max(axis=1) < 1 - 1e-6
+    known = np.concatenate([trained, api.embed(visnet.path, study / "references").embeddings])
+    nearness = [max(each @ other for other in known) for each in drawings.embeddings[unseen]]
 
-    searched = api.search(visnet.path, np.array(drawings.files)[unseen])
+    matches = api.search(visnet.path, np.array(drawings.files)[unseen]).matches
 
-    nearness = [match.brands[0].similarity for match in searched.matches]
-    assert len(nearness) == 20
-    assert searched.threshold == pytest.approx(min(nearness), abs=1e-3)
+    assert [match.nearness for match in matches] == pytest.approx(nearness, abs=1e-5)
+    assert [match.threshold for match in matches] == pytest.approx([min(nearness)] * 20, abs=1e-3)
 
 
 def test_with_nothing_held_out_there_is_no_verdict(cli, study, tmp_path):
     run = api.train("pixels", data=study, out=tmp_path / "run", holdout=0).path
 
-    searched = api.search(run, study / DRAWING)
+    (match,) = api.search(run, study / DRAWING).matches
 
-    assert (searched.threshold, searched.matches[0].known) == (None, None)
+    assert (match.threshold, match.known, len(match.brands)) == (None, None, 5)
     assert "--holdout" in cli("search", "--run", run, study / DRAWING).stdout
 
 

@@ -22,7 +22,8 @@ from logo_embed.grading.evaluation import Evaluation, TrainingDrawings
 from logo_embed.grading.grader import Grader
 from logo_embed.runs.applying import evaluate_version
 from logo_embed.runs.folders import EXTRAS, add_version
-from logo_embed.runs.nearness import HeldOut
+from logo_embed.runs.held_out import HeldOut
+from logo_embed.runs.nearness import set_thresholds
 from logo_embed.runs.version import Version, write_version
 from logo_embed.study.arrays import FramedStudy
 
@@ -70,7 +71,7 @@ def save_version(
 
     def write(folder: Path) -> None:
         write_saved_model(folder, version, learnt.exported)
-        write_version(replace(version, record=record), folder)
+        write_version(set_thresholds(replace(version, record=record)), folder)
         for name, network in {"model": learnt.exported.network, **learnt.other_networks}.items():
             network.save(folder / EXTRAS / f"{name}.keras")
 
@@ -86,7 +87,7 @@ def save_again(run: Path, source: Path, version: Version) -> Path:
 
     def write(folder: Path) -> None:
         write_saved_model(folder, version, exported)
-        write_version(version, folder)
+        write_version(set_thresholds(version), folder)
         for archive in archives:
             shutil.copyfile(archive, folder / EXTRAS / archive.name)
 

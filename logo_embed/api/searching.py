@@ -11,6 +11,7 @@ from logo_embed.api.embedding import list_pictures
 from logo_embed.api.studies import PathLike, Reading, open_study
 from logo_embed.errors import UsageError
 from logo_embed.runs.caching import embed_study
+from logo_embed.runs.nearness import measure_nearness
 from logo_embed.runs.version import Version, read_version
 from logo_embed.study.problems import stop_on
 from logo_embed.study.records import Study
@@ -19,7 +20,7 @@ from logo_embed.study.records import Study
 @dataclass(frozen=True, kw_only=True)
 class NearBrand:
     brand: str
-    similarity: float  # What brands are ordered by, and the threshold applies to.
+    similarity: float  # To its nearest logo. Brands are ordered by it.
     likeness: float  # The picture's grade as a drawing of this brand.
 
 
@@ -36,7 +37,9 @@ class Match:
 
     file: str
     blank: bool
-    known: bool | None  # Whether it is near a known brand. None without a threshold.
+    known: bool | None  # Whether it is near a known brand: `nearness` reaches `threshold`.
+    nearness: float | None  # These are None if too few drawings of known brands were held out.
+    threshold: float | None
     brands: list[NearBrand]
     drawings: list[NearDrawing]
 
@@ -47,7 +50,6 @@ class Searched:
 
     model: str
     simulated: bool  # Whether the study is simulated, or the one that the model learnt from.
-    threshold: float | None  # None if too few drawings of the known brands were held out.
     notes: list[str]  # What was left out of the study.
     matches: list[Match]
 
@@ -66,8 +68,8 @@ def search(
     if data is None and any(reading.values()):
         raise UsageError("The options for reading a study need one. Name it with --data.")
     version = read_version(Path(run))
-    files, threshold = list_pictures(pictures), version.find_threshold()
-    batches = list(version.read_features(files, failures := dict[Path, str]()))
+    files, failures = list_pictures(pictures), dict[Path, str]()
+    batches = list(version.read_features(files, failures))
     stop_on(list(failures.values()))
     features, blank = (np.concatenate(part) for part in zip(*batches, strict=True))
     brands = _find_brands(version, features, blank, top)
@@ -79,25 +81,35 @@ def search(
     return Searched(
         model=version.model,
         simulated=version.simulated or bool(study and study.simulated),
-        threshold=threshold,
         notes=list(study.notes) if study else [],
-        matches=[
-            _match(*found, threshold) for found in zip(files, blank, brands, drawings, strict=True)
-        ],
+        matches=list(
+            map(_match, files, blank, measure_nearness(version, features), brands, drawings)
+        ),
     )
 
 
 def _match(
     file: Path,
     blank: bool,
+    measured: tuple[float, float] | None,
     brands: list[NearBrand],
     drawings: list[NearDrawing],
-    threshold: float | None,
 ) -> Match:
+    known, nearness, threshold = None, None, None
     if blank:
-        return Match(file=file.as_posix(), blank=True, known=False, brands=[], drawings=[])
-    known = None if threshold is None else brands[0].similarity >= threshold
-    return Match(file=file.as_posix(), blank=False, known=known, brands=brands, drawings=drawings)
+        known, brands, drawings = False, [], []
+    elif measured:
+        nearness, threshold = measured
+        known = nearness >= threshold
+    return Match(
+        file=file.as_posix(),
+        blank=bool(blank),
+        known=known,
+        nearness=nearness,
+        threshold=threshold,
+        brands=brands,
+        drawings=drawings,
+    )
 
 
 def _find_brands(

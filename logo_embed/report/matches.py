@@ -11,22 +11,22 @@ _NO_THRESHOLD = (
 
 def format_matches(searched: Searched) -> str:
     """For each picture, a verdict and tables of its nearest brands and drawings."""
-    parts = [part for match in searched.matches for part in _describe(match, searched)]
+    parts = [part for match in searched.matches for part in _describe(match)]
     notes = list(searched.notes)
-    if searched.threshold is None:
+    if any(match.known is None for match in searched.matches):
         notes.append(_NO_THRESHOLD)
     if searched.simulated:
-        notes.append("The model learnt from simulated drawings, or the study holds them.")
+        notes.append("These results rest on simulated drawings.")
     return "\n\n".join([*parts, "\n".join(notes)]).rstrip()
 
 
-def _describe(match: Match, searched: Searched) -> list[str]:
+def _describe(match: Match) -> list[str]:
     if match.blank:
         return [f"{match.file}: blank, so near no known brand."]
     verdict = f"nearest to {match.brands[0].brand}."
     if match.known is False:
-        threshold = format_number(searched.threshold)
-        verdict = f"near no known brand. That would take a similarity of {threshold}."
+        nearness, threshold = format_number(match.nearness), format_number(match.threshold)
+        verdict = f"near no known brand. Its nearness is {nearness}, under {threshold}."
     brands = [("brand", "similarity", "likeness")] + [
         (near.brand, format_number(near.similarity), format_number(near.likeness))
         for near in match.brands

@@ -1,6 +1,8 @@
 """Embed framed pictures through LiteRT, which starts in a fraction of TensorFlow's time."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -8,6 +10,7 @@ from ai_edge_litert.interpreter import Interpreter
 from logo_embed.console import muted, progress_bar
 
 _BATCH = 16
+_WORTH_A_WORKER = 256  # Pictures. Each worker starts by making its own copy of the weights.
 
 
 def measure_litert(litert: bytes) -> tuple[int, int]:
@@ -19,19 +22,34 @@ def measure_litert(litert: bytes) -> tuple[int, int]:
 
 def run_litert(litert: bytes, pictures: np.ndarray) -> np.ndarray:
     """The N×D output of a network in LiteRT's format, for N framed pictures."""
-    batch = max(1, min(_BATCH, len(pictures)))
+    batch, cores = max(1, min(_BATCH, len(pictures))), min(os.cpu_count() or 1, 8)
+    # A batch for each core beats cores that share a batch, and spin while they wait for each other.
+    workers = max(1, min(cores, len(pictures) // _WORTH_A_WORKER))
+    idle: SimpleQueue[Interpreter] = SimpleQueue()
     with muted():
-        interpreter = Interpreter(model_content=litert, num_threads=min(os.cpu_count() or 1, 8))
-        (given,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
-        interpreter.resize_tensor_input(given["index"], (batch, *pictures.shape[1:]))
-        interpreter.allocate_tensors()
+        for _ in range(workers):
+            interpreter = Interpreter(model_content=litert, num_threads=cores // workers)
+            (given,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
+            interpreter.resize_tensor_input(given["index"], (batch, *pictures.shape[1:]))
+            interpreter.allocate_tensors()
+            idle.put(interpreter)
     embeddings = np.empty((len(pictures), result["shape"][1]), "float32")
-    with progress_bar("Embedding", len(pictures), delay=3) as bar:
-        for start in range(0, len(pictures), batch):
-            part = pictures[start : start + batch]
-            # A short last batch runs beside what is left of the one before.
-            interpreter.tensor(given["index"])()[: len(part)] = part
-            interpreter.invoke()
-            embeddings[start : start + batch] = interpreter.get_tensor(result["index"])[: len(part)]
-            bar.update(len(part))
+
+    def run_batch(start: int) -> int:
+        part, worker = pictures[start : start + batch], idle.get()
+        try:
+            # A short last batch runs beside whatever is left in the tensor.
+            worker.tensor(given["index"])()[: len(part)] = part
+            worker.invoke()
+            embeddings[start : start + batch] = worker.get_tensor(result["index"])[: len(part)]
+        finally:
+            idle.put(worker)
+        return len(part)
+
+    with (
+        ThreadPoolExecutor(workers) as pool,
+        progress_bar("Embedding", len(pictures), delay=3) as bar,
+    ):
+        for count in pool.map(run_batch, range(0, len(pictures), batch)):
+            bar.update(count)
     return embeddings

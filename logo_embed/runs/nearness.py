@@ -1,60 +1,73 @@
-"""How near to a known brand a picture must be, judged by drawings that the model never saw."""
+"""Whether a picture is near a known brand, judged by drawings that the model never saw.
 
-from dataclasses import dataclass
+Its nearness is the cosine to the nearest logo or training drawing of a known brand. That rejects
+far more strange pictures than the cosine to the logos alone. A logo that came after training has
+no drawings, so a picture that is most like one is judged by its resemblance to that logo.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
-from logo_embed.grading.grader import Grader
-from logo_embed.study.arrays import FramedStudy
+from logo_embed.runs.held_out import HeldOut
+from logo_embed.runs.version import Version
 from logo_embed.study.names import fold
 
-ACCEPTED = 0.95  # The share of unseen drawings of known brands that should pass the threshold.
-FEWEST = 10  # Held-out drawings to set one on.
-_MOST_DRAWINGS = 2000
-_MOST_VALUES = 2**22
+_ACCEPTED = 0.95  # The share of unseen drawings of known brands that should reach a threshold.
+_FEWEST = 10  # Held-out drawings to set one on.
 _SAME_FILE = 0.9999
+_ROWS_AT_ONCE = 2048
 
 
-@dataclass(frozen=True, kw_only=True)
-class HeldOut:
-    """The features of held-out drawings and of the references at training, with brands by name.
+def set_thresholds(version: Version) -> Version:
+    """The version with thresholds for its brands, if enough of their drawings were held out."""
+    if held := version.held_out:
+        features = held.features[_are_known(version, held, held.brands)].astype("float32")
+        if len(features) >= _FEWEST:
+            # One more drawing is as likely to fall into any of the gaps between these.
+            place = max(int((1 - _ACCEPTED) * (len(features) + 1)) - 1, 0)
+            by_drawings, by_logo = (
+                float(np.sort(nearness)[place])
+                for nearness in (
+                    _near_drawings(version, held, features),
+                    version.grader.resemble(features).max(axis=1),
+                )
+            )
+            return replace(version, thresholds=(by_drawings, by_logo))
+    return replace(version, thresholds=None)
 
-    A version keeps these and not a number, so that its threshold follows its references.
-    """
 
-    features: np.ndarray
-    brands: np.ndarray
-    references: np.ndarray
-    reference_brands: np.ndarray
+def measure_nearness(version: Version, features: np.ndarray) -> list[tuple[float, float] | None]:
+    """Each picture's nearness and the threshold for it, or None if the version has none."""
+    grader, held = version.grader, version.held_out
+    if not held or not version.thresholds:
+        return [None] * len(features)
+    resemblance = grader.resemble(features)
+    new = np.isin(resemblance.argmax(axis=1), grader.brands[~_pair_logos(version, held).any(0)])
+    nearness = np.where(new, resemblance.max(axis=1), _near_drawings(version, held, features))
+    thresholds = np.where(new, version.thresholds[1], version.thresholds[0])
+    return list(zip(nearness.tolist(), thresholds.tolist(), strict=True))
 
-    @classmethod
-    def choose(
-        cls,
-        framed: FramedStudy,
-        features: np.ndarray,
-        trained: np.ndarray,
-        grader: Grader,
-        names: tuple[str, ...],
-    ) -> "HeldOut":
-        """An even sample of the drawings that did not train. `names` are the grader's brands."""
-        rows = np.flatnonzero(~trained & ~framed.blank)
-        count = min(len(rows), _MOST_DRAWINGS, _MOST_VALUES // features.shape[1])
-        rows = rows[np.linspace(0, len(rows) - 1, count).round().astype(int)]
-        return cls(
-            features=features[rows].astype("float16"),
-            brands=np.array(framed.study.brands)[framed.brands[rows]],
-            references=grader.references,
-            reference_brands=np.array(names)[grader.brands],
-        )
 
-    def find_threshold(self, grader: Grader, names: tuple[str, ...]) -> float | None:
-        """The resemblance that most drawings of the grader's brands reach. None from too few."""
-        renamed = (self.references @ grader.references.T > _SAME_FILE).any(axis=1)
-        known = set(map(fold, [*names, *self.reference_brands[renamed]]))
-        features = self.features[np.array([fold(brand) in known for brand in self.brands], bool)]
-        if len(features) < FEWEST:
-            return None
-        nearness = np.sort(grader.resemble(features.astype("float32")).max(axis=1))
-        # One more drawing is as likely to fall into any of the gaps between these.
-        place = max(int((1 - ACCEPTED) * (len(nearness) + 1)) - 1, 0)
-        return float(nearness[place])
+def _near_drawings(version: Version, held: HeldOut, features: np.ndarray) -> np.ndarray:
+    grader, training = version.grader, version.training
+    embeddings = grader.embed(features)
+    nearness = np.max(embeddings @ grader.embed(grader.references).T, axis=1)
+    known = _are_known(version, held, np.array(version.training_brands))[training.brands]
+    for start in range(0, len(known), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        cosines = embeddings @ training.embeddings[rows].T
+        nearness = np.maximum(nearness, cosines.max(axis=1, where=known[rows], initial=-1))
+    return nearness
+
+
+def _are_known(version: Version, held: HeldOut, brands: np.ndarray) -> np.ndarray:
+    """Mark the brands, named as at training, whose name or logo the version still has."""
+    renamed = held.reference_brands[_pair_logos(version, held).any(axis=1)]
+    known = set(map(fold, [*version.brands, *renamed]))
+    return np.array([fold(brand) in known for brand in brands], bool)
+
+
+def _pair_logos(version: Version, held: HeldOut) -> np.ndarray:
+    """Whether each reference at training is the same picture as each of today's."""
+    return held.references @ version.grader.references.T > _SAME_FILE

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -16,12 +17,12 @@ from logo_embed.grading.evaluation import TrainingDrawings
 from logo_embed.grading.grader import Grader, LearntGrader, PartlyLearntGrader
 from logo_embed.runs.embedder import measure_litert, run_litert
 from logo_embed.runs.folders import EXTRAS, find_version
-from logo_embed.runs.nearness import HeldOut
+from logo_embed.runs.held_out import HeldOut
 from logo_embed.study.framed import try_framing
 from logo_embed.study.framing import Framing, is_blank
 
 FORMAT = 1
-_FILES_AT_ONCE = 2048
+_FILES_AT_ONCE = 1024
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, RuntimeError, BadZipFile)
 
 
@@ -42,6 +43,7 @@ class Version:
     training: TrainingDrawings
     training_brands: tuple[str, ...]  # What `training.brands` numbers, whatever logos came since.
     held_out: HeldOut | None
+    thresholds: tuple[float, ...] | None = None  # See runs/nearness.py.
     record: Mapping[str, Any]
 
     def features(self, framed: np.ndarray) -> np.ndarray:
@@ -55,14 +57,19 @@ class Version:
 
         One that is unreadable counts as blank, and its message is added to `failures`.
         """
-        for start in range(0, len(files), _FILES_AT_ONCE):
-            framed = try_framing(files[start : start + _FILES_AT_ONCE], self.framing)
-            failures.update({files[start + row]: text for row, text in framed.failures.items()})
-            yield self.features(framed.pictures), is_blank(framed.pictures)
+        running: list[Future[tuple[np.ndarray, np.ndarray]]] = []
+        # Reading waits on Python's lock, so the network works on each batch while the next is read.
+        with ThreadPoolExecutor(1) as pool:
+            for start in range(0, len(files), _FILES_AT_ONCE):
+                framed = try_framing(files[start : start + _FILES_AT_ONCE], self.framing)
+                failures.update({files[start + row]: text for row, text in framed.failures.items()})
+                running.append(pool.submit(self._describe, framed.pictures))
+                if len(running) > 1:
+                    yield running.pop(0).result()
+            yield from (last.result() for last in running)
 
-    def find_threshold(self) -> float | None:
-        """The least resemblance of a picture that is near a known brand, if that can be told."""
-        return self.held_out.find_threshold(self.grader, self.brands) if self.held_out else None
+    def _describe(self, framed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.features(framed), is_blank(framed)
 
 
 def write_version(version: Version, folder: Path) -> None:
@@ -81,6 +88,7 @@ def write_version(version: Version, folder: Path) -> None:
         "brands": version.brands,
         "training_brands": version.training_brands,
         "held_out": version.held_out is not None,
+        "thresholds": version.thresholds,
         "framing": asdict(version.framing),
         "litert_sha256": hashlib.sha256(version.litert).hexdigest(),
         **version.record,
@@ -123,6 +131,7 @@ def _read(extras: Path) -> Version:
         training=TrainingDrawings(**_load(extras / "embeddings.npz")),
         training_brands=tuple(record.pop("training_brands", brands)),
         held_out=held_out,
+        thresholds=tuple(map(float, record.pop("thresholds", None) or ())) or None,
         record=record,
     )
 
@@ -143,6 +152,7 @@ def _check(version: Version) -> Version:
         and (version.framing.side, grader.references.shape[1]) == (side, size)
         and grader.grade(probe, np.zeros(1, bool)).shape == (1, len(version.brands))
         and grader.embed(probe).shape[1:] == training.embeddings.shape[1:]
+        and (not version.thresholds or len(version.thresholds) == 2)
         and training.brands.max() < len(version.training_brands)
         and (not version.held_out or version.held_out.features.shape[1] == size)
     ):
