@@ -1,22 +1,41 @@
-"""One function for each command. TensorFlow is imported only by those that train."""
+"""One function for each command. TensorFlow is imported only by those that train or save."""
 
+from logo_embed.api.checking import Checked, check
+from logo_embed.api.comparing import compare
 from logo_embed.api.embedding import Embedded, embed
 from logo_embed.api.evaluating import evaluate
+from logo_embed.api.importing import import_files, import_sheet, import_table
+from logo_embed.api.references import Referenced, set_references
 from logo_embed.api.scoring import score
+from logo_embed.api.searching import Searched, search
 from logo_embed.api.studies import example
 from logo_embed.api.training import Trained, train
+from logo_embed.experiment.results import Experiment
 from logo_embed.grading.evaluation import Evaluation, Figures
 from logo_embed.grading.scores import Scores
+from logo_embed.study.importing.entries import Imported
 
 __all__ = [
+    "Checked",
     "Embedded",
     "Evaluation",
+    "Experiment",
     "Figures",
+    "Imported",
+    "Referenced",
     "Scores",
+    "Searched",
     "Trained",
+    "check",
+    "compare",
     "embed",
     "evaluate",
     "example",
+    "import_files",
+    "import_sheet",
+    "import_table",
     "score",
+    "search",
+    "set_references",
     "train",
 ]

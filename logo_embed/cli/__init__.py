@@ -8,7 +8,18 @@ from typing import Any
 
 import click
 
-from logo_embed.cli import embed, evaluate, example, score, train
+from logo_embed.cli import (
+    check,
+    compare,
+    embed,
+    evaluate,
+    example,
+    importing,
+    score,
+    search,
+    set_references,
+    train,
+)
 from logo_embed.errors import LogoEmbedError, UsageError
 
 
@@ -36,7 +47,18 @@ class _Notes(logging.Handler):
 
 @click.group(
     cls=_Commands,
-    commands=[score.score, train.train, evaluate.evaluate, embed.embed, example.example],
+    commands=[
+        check.check,
+        compare.compare,
+        embed.embed,
+        evaluate.evaluate,
+        example.example,
+        importing.importing,
+        score.score,
+        search.search,
+        set_references.set_references,
+        train.train,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="logo-embed")

@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+FOLDER = Path(__file__).parents[1] / "notebooks"
+
+
+@pytest.mark.parametrize("name", ["the-paper", "your-study"])
+def test_it_runs_and_shows_pictures_and_a_report(name, tmp_path, monkeypatch):
+    for variable in ("TMPDIR", "IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    notebook = nbformat.read(FOLDER / f"{name}.ipynb", as_version=4)
+
+    NotebookClient(notebook, timeout=600).execute(cwd=tmp_path)
+
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    assert any("image/png" in data for data in shown)
+    assert any("Simulated." in data.get("text/html", "") for data in shown)
