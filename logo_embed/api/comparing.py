@@ -22,10 +22,10 @@ from logo_embed.experiment.plan import (
     plan_splits,
 )
 from logo_embed.experiment.results import Experiment, summarise_runs
-from logo_embed.report.formatting import format_count
 from logo_embed.runs.pretrained import find_weights
 from logo_embed.study.arrays import FramedStudy, frame_study, without_unused_colour
 from logo_embed.study.framing import Framing
+from logo_embed.study.names import count_of
 from logo_embed.study.records import Study
 from logo_embed.study.trainable import require_trainable
 
@@ -92,7 +92,7 @@ def compare(
         if (missing := [split for split in splits if not shelf.has(entrant, split)])
     }
     if done := len(entrants) * runs - sum(map(len, waiting.values())):
-        _log.info(f"Keeping {format_count(done, 'finished run')} of {len(entrants) * runs:,}.")
+        _log.info(f"Keeping {count_of(done, 'finished run')} of {len(entrants) * runs:,}.")
     if waiting:
         _train(waiting, framings, settings, shelf, weights)
 
@@ -151,7 +151,7 @@ def _announce(trainer: "Trainer", split: Split, runs: int) -> None:
     each = trainer.estimate_seconds(np.flatnonzero(split.trained)) + _SECONDS_AROUND_A_RUN
     kind = "simulated drawings" if trainer.framed.study.simulated else "drawings"
     _log.info(
-        f"Expect about {format_count(max(1, round(runs * each / 60)), 'minute')}: "
-        f"{format_count(runs, 'run')} of {trainer.steps:,} steps, "
+        f"Expect about {count_of(max(1, round(runs * each / 60)), 'minute')}: "
+        f"{count_of(runs, 'run')} of {trainer.steps:,} steps, "
         f"on {split.trained.sum():,} {kind}. If it is stopped, the same command carries on."
     )

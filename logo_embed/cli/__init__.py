@@ -3,8 +3,10 @@
 They import the API late: `--help` loads every one of them, and should answer at once.
 """
 
+import io
 import logging
-from typing import Any
+import sys
+from typing import Any, cast
 
 import click
 
@@ -64,6 +66,8 @@ class _Notes(logging.Handler):
 @click.version_option(package_name="logo-embed")
 def main() -> None:
     """Grade drawings made from memory, and see how far to trust the grades."""
+    # A file's name may not be valid text, or may be beyond what the terminal can show.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="replace")
     log = logging.getLogger("logo_embed")
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from logo_embed.cli import options
+from logo_embed.study.names import count_of
 
 
 @click.command()
@@ -14,12 +15,11 @@ def set_references(run: Path, folder: Path) -> None:
     DIR is laid out like a study's references, and takes the place of the known logos.
     """
     from logo_embed import api
-    from logo_embed.report.formatting import format_count
 
     changed = api.set_references(run, folder)
     for label, brands in (("Added", changed.added), ("Removed", changed.removed)):
         if brands:
             click.echo(f"{label}: {', '.join(brands)}")
     source = " Its model learnt from simulated drawings." if changed.simulated else ""
-    count = format_count(len(changed.brands), "brand")
+    count = count_of(len(changed.brands), "brand")
     click.echo(f"Saved {click.format_filename(changed.path)}, which knows {count}.{source}")

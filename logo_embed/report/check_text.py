@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from logo_embed.api.checking import Checked
-from logo_embed.report.formatting import format_count, format_table
+from logo_embed.report.formatting import format_table
+from logo_embed.study.names import count_of
 
 _COUNTS = ("drawings", "rated", "blank", "not_drawn", "excluded", "references")
 
@@ -19,8 +20,8 @@ def format_check(checked: Checked) -> str:
     parts.append("\n".join(f"Problem: {problem}" for problem in problems))
     if checked.sheet:
         parts.append(f"What a model will see is in {checked.sheet}")
-    found = format_count(len(problems), "problem") if problems else "No problems"
-    parts.append(f"{found}, {format_count(len(study.cautions), 'warning')}.")
+    found = count_of(len(problems), "problem") if problems else "No problems"
+    parts.append(f"{found}, {count_of(len(study.cautions), 'warning')}.")
     return "\n\n".join(filter(None, parts))
 
 
@@ -56,13 +57,13 @@ def _describe(checked: Checked) -> Iterator[str]:
     if study.simulated:
         yield "These drawings are simulated."
     if participants := _list_participants(checked):
-        yield f"Drawn by {format_count(len(participants), 'participant')}."
+        yield f"Drawn by {count_of(len(participants), 'participant')}."
     if values := [rating.value for drawing in study.drawings for rating in drawing.ratings]:
-        ratings = format_count(len(values), "rank" if study.ranked else "rating")
+        ratings = count_of(len(values), "rank" if study.ranked else "rating")
         by = ""
         if raters := _list_raters(checked):
             names = f" ({', '.join(raters)})" if len(raters) <= 10 else ""
-            by = f", by {format_count(len(raters), 'rater')}{names}"
+            by = f", by {count_of(len(raters), 'rater')}{names}"
         within = " within a brand" if study.ranked else ""
         yield f"{ratings}{within}, from {min(values):g} to {max(values):g}{by}."
     elif checked.ok:

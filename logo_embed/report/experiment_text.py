@@ -8,13 +8,13 @@ from logo_embed.experiment.figures import FIGURES, PARTS
 from logo_embed.experiment.results import Experiment, Mean
 from logo_embed.metrics.jackknife import Estimate
 from logo_embed.report.formatting import (
-    format_count,
     format_estimate,
     format_number,
     format_p,
     format_table,
 )
 from logo_embed.report.text import SIMULATED
+from logo_embed.study.names import count_of
 
 PART_NAMES = {"training": "training", "held_out": "held out"}
 
@@ -56,7 +56,7 @@ def describe_design(experiment: Experiment) -> str:
     if experiment.main_part == "held_out":
         split = f"each with {100 * settings.holdout:.3g}% of the participants held out"
     return (
-        f"Means of {format_count(settings.runs, 'run')} of {format_count(settings.steps, 'step')} "
+        f"Means of {count_of(settings.runs, 'run')} of {count_of(settings.steps, 'step')} "
         f"by the {settings.recipe} recipe, {split}."
     )
 

@@ -39,10 +39,6 @@ def format_estimate(estimate: Estimate | None, digits: int = 2) -> str:
     return f"{format_number(estimate.value, digits)} ({format_interval(estimate, digits)})"
 
 
-def format_count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def choose_digits(values: np.ndarray) -> int:
     """Enough decimals to show a hundredth of the values' range, or finer."""
     return int(np.clip(np.ceil(1.7 - np.log10(np.ptp(values) or 1)), 0, 9))

@@ -1,14 +1,15 @@
 """What an import did, as plain text."""
 
-from logo_embed.report.formatting import format_count, format_table
+from logo_embed.report.formatting import format_table
 from logo_embed.study.importing.entries import Imported
+from logo_embed.study.names import count_of
 
 _BLANKS_SHOWN = 10
 
 
 def format_imported(imported: Imported) -> str:
     """What was added to each brand, what was there already, and all that could not be used."""
-    lines = [f"Added {format_count(len(imported.added), 'drawing')} to {imported.root}."]
+    lines = [f"Added {count_of(len(imported.added), 'drawing')} to {imported.root}."]
     if imported.brands:
         counts = [(f"  {brand}", f"{count:,}") for brand, count in sorted(imported.brands.items())]
         lines.append(format_table(counts, text_columns=1))

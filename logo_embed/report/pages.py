@@ -9,7 +9,8 @@ from typing import Self
 import jinja2
 
 from logo_embed.metrics.jackknife import Estimate
-from logo_embed.report.formatting import format_count, format_interval, format_number
+from logo_embed.report.formatting import format_interval, format_number
+from logo_embed.study.names import count_of
 
 
 def render(template: str, **values: object) -> str:
@@ -26,7 +27,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=format_number, interval=format_interval, of=format_count)
+    environment.filters.update(number=format_number, interval=format_interval, of=count_of)
     return environment
 
 

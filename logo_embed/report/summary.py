@@ -4,11 +4,11 @@ from logo_embed.grading.scores import Scores
 from logo_embed.report import wording
 from logo_embed.report.formatting import (
     choose_digits,
-    format_count,
     format_estimate,
     format_number,
     format_table,
 )
+from logo_embed.study.names import count_of
 
 MAX_BRANDS = 40
 
@@ -19,8 +19,8 @@ def format_scores(scores: Scores) -> str:
     digits = choose_digits(grades.likeness)
     opening = [
         *([wording.SIMULATED] if grades.simulated else []),
-        f"Graded {format_count(len(grades.likeness), 'drawing')} of "
-        f"{format_count(len(scores.brands), 'brand')}, learning from {grades.level}.",
+        f"Graded {count_of(len(grades.likeness), 'drawing')} of "
+        f"{count_of(len(scores.brands), 'brand')}, learning from {grades.level}.",
         *wording.list_notes(scores),
     ]
     contrasts = scores.comparison.contrasts if scores.comparison else ()
@@ -42,7 +42,7 @@ def _format_ranking(scores: Scores, digits: int) -> list[str]:
         rows.append((str(score.rank), score.brand, memorability, *counts, mark))
     lines = [line.rstrip() for line in format_table(rows, text_columns=2).splitlines()]
     if rest := scores.brands[MAX_BRANDS:]:
-        lines.append(f"The rest, {format_count(len(rest), 'brand')}, are in brands.csv.")
+        lines.append(f"The rest, {count_of(len(rest), 'brand')}, are in brands.csv.")
     if any(row[-1] for row in rows):
         lines.append("~ cannot be told apart from the next brand.")
     return lines

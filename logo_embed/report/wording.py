@@ -4,8 +4,9 @@ from logo_embed.grading.agreement import Agreement
 from logo_embed.grading.comparison import Contrast
 from logo_embed.grading.scores import Scores
 from logo_embed.metrics.jackknife import MAX_BLOCKS
-from logo_embed.report.formatting import format_count, format_estimate, format_p
+from logo_embed.report.formatting import format_estimate, format_p
 from logo_embed.report.text import RANKED
+from logo_embed.study.names import count_of
 
 SIMULATED = (
     "These grades come from simulated drawings, or from a model that learnt from them. "
@@ -18,9 +19,9 @@ LEVELS = {
     "ranks": "The grades learnt from each drawing's brand, and from its rank within that brand.",
 }
 NO_RANKING = (
-    "The brands are not ranked. A grader that has learnt nothing can order the drawings of one "
-    "brand, but its grades for different logos are not on one scale. A ranking needs a grader "
-    "that learns from brands or ratings, and enough participants to learn from."
+    "The brands are not ranked. A grader can order the drawings of a logo that it has not learnt, "
+    "but its grades for different logos are then not on one scale. A ranking needs a grader that "
+    "has learnt every logo, from brands or ratings, and enough participants to learn from."
 )
 
 
@@ -37,7 +38,7 @@ def list_notes(scores: Scores) -> list[str]:
         )
     if count := sum(drawing.participant is None for drawing in study.drawings):
         notes.append(
-            f"No participant is named for {format_count(count, 'drawing')}, so each counts as a "
+            f"No participant is named for {count_of(count, 'drawing')}, so each counts as a "
             "different person's. If people drew several, the intervals may be too narrow."
         )
     if unasked := sorted(set(study.brands) - {score.brand for score in scores.brands}):
@@ -124,7 +125,7 @@ def describe_method(scores: Scores) -> str:
     if (ours := validation.likeness) and ours.tau and validation.ink:
         unseen = "" if grades.trained_on is None else " by participants unseen in training"
         sentences.append(
-            f"On {format_count(ours.drawings, 'rated drawing')}{unseen}, Kendall's tau-b between "
+            f"On {count_of(ours.drawings, 'rated drawing')}{unseen}, Kendall's tau-b between "
             "likeness and mean rating, taken within each brand and then averaged, was "
             f"{format_estimate(ours.tau)}, against {format_estimate(validation.ink.tau)} for the "
             "amount of ink alone."

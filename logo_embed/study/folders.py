@@ -35,7 +35,7 @@ class Layout:
 
 def read_layout(root: Path, problems: list[str]) -> Layout:
     """List a study's pictures by brand, adding to `problems` each file that has no place."""
-    drawings, references = (_find_folder(root, name) for name in ("drawings", "references"))
+    drawings, references = (find_folder(root, name) for name in ("drawings", "references"))
     layout = Layout(references_folder=references)
     # Without drawings/, the study's own folders are the brands.
     holder = drawings or root
@@ -52,7 +52,7 @@ def read_layout(root: Path, problems: list[str]) -> Layout:
                 f"Move it into {holder / '<brand>'}, or remove it."
             )
     if references:
-        _add_references(layout, references, root)
+        add_references(layout, references, root)
     return layout
 
 
@@ -81,14 +81,14 @@ def find_table(root: Path) -> Path | None:
     return root / tables[0] if tables else None
 
 
-def _find_folder(root: Path, name: str) -> Path | None:
+def find_folder(root: Path, name: str) -> Path | None:
     found = [entry.name for entry in list_folder(root) if fold(entry.name) == name]
     if len(found) > 1:
         raise StudyError(f"{root}: it holds both {' and '.join(found)}. Merge them into {name}.")
     return root / found[0] if found else None
 
 
-def _add_references(layout: Layout, folder: Path, root: Path) -> None:
+def add_references(layout: Layout, folder: Path, root: Path) -> None:
     for entry in list_folder(folder):
         path = folder / entry.name
         if is_folder(entry):

@@ -6,18 +6,18 @@ import numpy as np
 
 from logo_embed.errors import StudyError
 from logo_embed.study.arrays import frame_study
-from logo_embed.study.folders import Layout, _add_references, _find_folder
+from logo_embed.study.folders import Layout, add_references, find_folder
 from logo_embed.study.framing import Framing
 from logo_embed.study.records import Reference, Study
 
 
 def read_logos(folder: Path, framing: Framing) -> tuple[np.ndarray, list[str]]:
     """The framed logos in a folder, or in its references/ if it is a study, and their brands."""
-    folder = (_find_folder(folder, "references") or folder).absolute()
+    folder = (find_folder(folder, "references") or folder).absolute()
     layout = Layout()
     # A study that has no references: its drawings must not be taken for one brand's logos.
-    if not _find_folder(folder, "drawings"):
-        _add_references(layout, folder, folder.parent)
+    if not find_folder(folder, "drawings"):
+        add_references(layout, folder, folder.parent)
     if not layout.references:
         raise StudyError(
             f"{folder}: the folder holds no logos. Put each there as <brand>.png, "

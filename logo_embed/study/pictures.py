@@ -3,7 +3,8 @@
 import io
 import struct
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -50,10 +51,29 @@ def read_picture(path: Path) -> np.ndarray:
     C is 1 for grey, 3 for colour, and 4 (straight alpha) where the file has a means of
     transparency. A large one is shrunk by a whole factor, as a rule to about `WORKING_SIDE`.
     """
+    with _opened(path) as file:
+        _shrink_while_decoding(file)
+        image = _decode(file)
+        if max(image.size) >= 2 * WORKING_SIDE:
+            image = image.reduce(_choose_factor(image))
+        return np.atleast_3d(np.array(image))
+
+
+def read_full_size(path: Path) -> Image.Image:
+    """The same picture unshrunk, in the mode L, RGB or RGBA."""
+    with _opened(path) as file:
+        return _decode(file).copy()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
+    """Turns any failure in the block into a StudyError that says what to do."""
     try:
         # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
-        with path.open("rb") as stream, _open(stream) as image:
-            return _decode(image)
+        with path.open("rb") as stream, _open(stream) as file:
+            if file.width * file.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            yield file
     # Each decoder has its own idea of what to raise on a damaged file.
     except Exception as error:
         raise StudyError(f"{path}: {_explain(error, path)}") from error
@@ -77,15 +97,9 @@ def _open(stream: BinaryIO) -> ImageFile.ImageFile:
         return Image.open(stream, formats=("HEIF",))
 
 
-def _decode(file: ImageFile.ImageFile) -> np.ndarray:
-    if file.width * file.height > MAX_PIXELS:
-        raise Image.DecompressionBombError
-    _shrink_while_decoding(file)
+def _decode(file: ImageFile.ImageFile) -> Image.Image:
     _rescale_colour_key(file)
-    image = _to_eight_bits(_turn_upright(file))
-    if max(image.size) >= 2 * WORKING_SIDE:
-        image = image.reduce(_choose_factor(image))
-    return np.atleast_3d(np.array(image))
+    return _to_eight_bits(_turn_upright(file))
 
 
 def _choose_factor(image: Image.Image) -> int:

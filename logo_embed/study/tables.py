@@ -16,7 +16,7 @@ from logo_embed.study.names import fold, quote, tidy
 
 MAX_TITLE_LINES = 100
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 
 # A line's number, as an editor or a spreadsheet shows it, and its cells.
 Line = tuple[int, list[str]]
@@ -45,14 +45,14 @@ def read_table(
     wanted = columns or Columns()
 
     def is_header(cells: list[str]) -> bool:
-        return wanted.are_in([fold(_clean(cell)) for cell in cells if cell], required)
+        return wanted.are_in([fold(clean_cell(cell)) for cell in cells if cell], required)
 
     data = _read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
         lines, typed = _read_workbook(path, data, is_header), None
     else:
         lines, typed = _read_text(path, data, is_header)
-    cleaned = ((number, [_clean(cell) for cell in cells]) for number, cells in lines)
+    cleaned = ((number, [clean_cell(cell) for cell in cells]) for number, cells in lines)
     body = {number: cells for number, cells in cleaned if any(cells)}
     if not body:
         raise StudyError(
@@ -75,7 +75,19 @@ def read_table(
     return Table(path=path, rows=rows, columns=tuple(filter(None, names)))
 
 
-def _clean(cell: str) -> str:
+def find_headers(lines: Sequence[str], is_header: HeaderTest) -> Iterator[tuple[int, str]]:
+    """The place of each line that could be the header, and the separator that makes it one.
+
+    Choosing the separator so means that titles and decimal commas cannot mislead.
+    """
+    for start, line in enumerate(lines[:MAX_TITLE_LINES]):
+        for separator in SEPARATORS:
+            cells = csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
+            if is_header(next(cells)):
+                yield start, separator
+
+
+def clean_cell(cell: str) -> str:
     """A cell as it looks, without the apostrophe that keeps "=1+1" from being a formula."""
     cell = tidy(cell)
     return cell[1:].strip() if cell[:1] == "'" and as_spreadsheet_text(cell[1:]) == cell else cell
@@ -102,7 +114,7 @@ def _read_text(
 
     ends = max(data.count(b"\n"), data.count(b"\r"))
     limits.require_within(path, ends, limits.MAX_LINES, "lines")
-    separators = max(map(data.count, _SEPARATORS.encode()))
+    separators = max(map(data.count, SEPARATORS.encode()))
     limits.require_within(path, separators + ends, limits.MAX_TEXT_CELLS, "cells")
     try:
         text = guess_bytes(data)[0].removeprefix("\ufeff")
@@ -111,13 +123,8 @@ def _read_text(
     if "\0" in text:
         raise _not_a_table(path)
     lines = io.StringIO(text, newline=None).readlines()
-    # The separator is whichever one makes a header, so titles and decimal commas cannot mislead.
-    for start, line in enumerate(lines[:MAX_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            cells = csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
-            if is_header(next(cells)):
-                split = _split_lines(path, lines, start, separator)
-                return split, lines if separator == "," else None
+    for start, separator in find_headers(lines, is_header):
+        return _split_lines(path, lines, start, separator), lines if separator == "," else None
     return iter(()), None
 
 

@@ -11,8 +11,8 @@ from logo_embed.study.columns import Columns
 from logo_embed.study.importing.holdings import Row
 from logo_embed.study.joining import REQUIRED_COLUMNS
 from logo_embed.study.names import fold
+from logo_embed.study.tables import clean_cell, find_headers
 
-SEPARATORS = ",;\t|"
 NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 
 
@@ -22,7 +22,7 @@ def is_header(cells: Sequence[str]) -> bool:
 
 def lay_out(header: Sequence[str], rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
     """The columns to put after `header`, and each row's cells under the two together."""
-    names = [fold(cell[1:] if _is_guarded(cell) else cell) for cell in header]
+    names = [fold(clean_cell(cell)) for cell in header]
     columns = Columns().rename(names, "")
     wanted = dict.fromkeys(column for row in rows for column in row if column not in columns)
     new = sorted(wanted, key=lambda column: column != "participant")
@@ -38,12 +38,7 @@ def append_to_text(path: Path, data: bytes, rows: Sequence[Row]) -> bytes:
     text, encoding = guess_bytes(data)
     mark = "\ufeff" * text.startswith("\ufeff")
     lines = io.StringIO(text.removeprefix(mark), newline="").readlines()
-    start, separator = next(
-        (start, separator)
-        for start, line in enumerate(lines)
-        for separator in SEPARATORS
-        if is_header(next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)))
-    )
+    start, separator = next(find_headers(lines, is_header))
     ending = lines[start][len(lines[start].rstrip("\r\n")) :] or "\n"
     if not lines[-1].endswith(("\r", "\n")):
         lines[-1] += ending
@@ -66,10 +61,6 @@ def append_to_text(path: Path, data: bytes, rows: Sequence[Row]) -> bytes:
     # Excel's older encodings hold few alphabets. The mark tells it that this is no longer one.
     old = (mark + text).encode(encoding, errors="replace")
     return old if guess_bytes(old)[0] == mark + text else text.encode("utf-8-sig")
-
-
-def _is_guarded(cell: str) -> bool:
-    return cell.startswith("'") and as_spreadsheet_text(cell[1:]) == cell
 
 
 def _join(cells: Sequence[str], separator: str) -> str:

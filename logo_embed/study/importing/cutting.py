@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 from PIL import Image
 
-from logo_embed.study import pictures
 from logo_embed.study.paper import FAINTEST_INK
+from logo_embed.study.pictures import read_full_size
 
 _DUST = 0.015  # Of a picture's side. Nobody draws a logo in a few marks as small as this.
 _MOST_SPECKS = 12
@@ -15,9 +15,7 @@ _MOST_SPECKS = 12
 
 def open_whole(path: Path) -> Image.Image:
     """A picture at its full size, upright and on white, in grey or RGB."""
-    pictures.read_picture(path)  # It refuses what is damaged or too large, and says why.
-    with path.open("rb") as stream, pictures._open(stream) as file:
-        picture = pictures._to_eight_bits(pictures._turn_upright(file)).copy()
+    picture = read_full_size(path)
     if picture.mode != "RGBA":
         return picture
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
