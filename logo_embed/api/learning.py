@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from logo_embed.api.likeness import extract_features
+from logo_embed.api.resuming import Attempt
 from logo_embed.api.saving import Learnt
 from logo_embed.catalogue import MODELS, Level, Recipe
 from logo_embed.exporting.portable import export, make_portable
@@ -15,10 +16,10 @@ from logo_embed.grading.grader import Grader
 from logo_embed.grading.learning import add_embedding, learn_grader
 from logo_embed.grading.levels import choose_level
 from logo_embed.networks import build_pixels
-from logo_embed.networks.precision import choose_precision
 from logo_embed.runs.embedder import run_litert
 from logo_embed.runs.pretrained import REPOSITORY
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.training.devices import Devices
 from logo_embed.training.fitting import Trainer
 
 _log = logging.getLogger(__name__)
@@ -33,17 +34,20 @@ def learn_network(
     seed: int,
     epochs: int | None,
     precision: str,
+    devices: Devices,
+    attempt: Attempt,
 ) -> Learnt:
     """Train one of the paper's networks. Its features come from the copy that `embed` uses."""
-    spec, precision = MODELS[model], choose_precision(precision)
-    _log.info(f"Training {model} on {_count(framed, trained)} ({precision}).")
+    spec, where = MODELS[model], devices.describe()
+    _log.info(f"Training {model} on {_count(framed, trained)}, using {where} in {precision}.")
     rows = np.flatnonzero(trained)
     if spec.objective is None:
         networks, steps, history = {"model": build_pixels()}, 0, []
     else:
         steps = method.count_steps(len(rows), epochs)
-        trainer = Trainer(spec, method, framed, steps=steps, precision=precision)
-        history = trainer.fit(rows, seed)
+        trainer = Trainer(spec, method, framed, steps=steps, precision=precision, devices=devices)
+        checkpoint = attempt.checkpoint if devices.first else None
+        history = trainer.fit(rows, seed, start=attempt.progress, checkpoint=checkpoint)
         networks = {name: make_portable(network) for name, network in trainer.networks.items()}
     exported, grader = export(networks.pop("model")), None
     if len(framed.references):
@@ -55,7 +59,7 @@ def learn_network(
         features=run_litert(exported.litert, framed.pictures),
         grader=grader,
         level="ratings" if method.relevance else "brands" if spec.needs_brands else "nothing",
-        record={"settings": settings, "history": history},
+        record={"settings": settings, "device": where, "history": history},
         other_networks=networks,
     )
 

@@ -1,10 +1,12 @@
 """`train`: fit a model on a study, measure it, and add it to a run."""
 
 import logging
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
+from logo_embed.api.jobs import describe_job
 from logo_embed.api.studies import PathLike, Reading, open_study, require_references
 from logo_embed.catalogue import LEVELS, Level, check_seed, check_training, look_up, require_choice
 from logo_embed.console import start_tensorflow
@@ -16,6 +18,7 @@ from logo_embed.runs.pretrained import find_weights
 from logo_embed.study.arrays import frame_study, without_unused_colour
 from logo_embed.study.framing import Framing
 from logo_embed.study.trainable import choose_training, require_trainable
+from logo_embed.training.cluster import Cluster, read_cluster
 
 _log = logging.getLogger(__name__)
 
@@ -39,6 +42,7 @@ def train(
     epochs: int | None = None,
     holdout: float = 0.2,
     precision: str = "auto",
+    resume: bool = False,
     sampling: str = "brand",
     beta: float | None = None,
     learn_from: Level | None = None,
@@ -49,7 +53,9 @@ def train(
 
     `holdout` is the share of participants kept out of training, to measure the model on.
     `sampling` is for deeprank and ranknet, and `beta` for beta-vae. `learn_from` and `weights` are
-    for the likeness model, as in `score`.
+    for the likeness model, as in `score`. `resume` carries on a training that was stopped.
+
+    It uses every GPU, and every machine in TF_CONFIG. Only the first machine saves the version.
     """
     spec, method = look_up(model, recipe, sampling=sampling, beta=beta)
     check_seed(seed)
@@ -59,8 +65,12 @@ def train(
         require_choice("level", learn_from, LEVELS)
     if (learn_from or weights) and not pretrained:
         raise UsageError("--learn-from and --weights are only for the likeness model.")
+    cluster = read_cluster()
+    if spec.objective is None:
+        _require_one_machine(model, precision, cluster)
     run = Path("runs", model) if out is None else Path(out)
-    prepare_run(run)
+    if not cluster or cluster.place == 0:
+        prepare_run(run)
     with open_study(data, **reading) as study:
         if pretrained:
             require_references(study)
@@ -73,19 +83,57 @@ def train(
             framed = without_unused_colour(framed)
         baseline = evaluate_pixels(framed, trained)
 
+    found = find_weights(weights) if pretrained else Path()
     start_tensorflow()
+    from logo_embed.api.finishing import finish_job
     from logo_embed.api.learning import learn_likeness, learn_network
-    from logo_embed.api.saving import save_version
+    from logo_embed.api.resuming import Attempt
+    from logo_embed.api.saving import Learnt
+    from logo_embed.networks.precision import choose_precision
+    from logo_embed.training.devices import Devices, find_devices
 
-    if pretrained:
-        found = find_weights(weights)
-        learnt = learn_likeness(framed, trained, seed=seed, asked=learn_from, weights=found)
-    else:
-        learnt = learn_network(
-            model, method, framed, trained, seed=seed, epochs=epochs, precision=precision
-        )
-    settings = {"recipe": recipe, **learnt.record["settings"]}
-    record = {"seed": seed, "holdout": holdout, **learnt.record, "settings": settings}
-    learnt = replace(learnt, record=record)
-    path, evaluation = save_version(run, model, learnt, framed, trained)
+    devices = find_devices(cluster) if spec.objective else Devices.alone()
+    precision = choose_precision(precision) if spec.objective else "float32"
+    job = describe_job(
+        framed,
+        model=model,
+        recipe=recipe,
+        seed=seed,
+        epochs=epochs,
+        holdout=float(holdout),
+        precision=precision,
+        sampling=sampling,
+        beta=method.beta if model == "beta-vae" else None,
+        learn_from=learn_from,
+        weights=weights and os.fspath(weights),
+    )
+
+    def learn(attempt: Attempt) -> Learnt:
+        if pretrained:
+            learnt = learn_likeness(framed, trained, seed=seed, asked=learn_from, weights=found)
+        else:
+            learnt = learn_network(
+                model,
+                method,
+                framed,
+                trained,
+                seed=seed,
+                epochs=epochs,
+                precision=precision,
+                devices=devices,
+                attempt=attempt,
+            )
+        settings = {"recipe": recipe, **learnt.record["settings"]}
+        record = {"seed": seed, "holdout": holdout, **learnt.record, "settings": settings}
+        return replace(learnt, record=record)
+
+    path, evaluation = finish_job(run, job, learn, framed, trained, devices=devices, resume=resume)
     return Trained(path=path, evaluation=evaluation, baseline=baseline)
+
+
+def _require_one_machine(model: str, precision: str, cluster: Cluster | None) -> None:
+    """For the models that take no training steps, and so have none to share or to speed up."""
+    if cluster:
+        raise UsageError(f"{model} has no steps for machines to share. Unset TF_CONFIG.")
+    if precision not in ("auto", "float32"):
+        _log.warning(f"{model} takes no training steps, so it stays in float32.")

@@ -12,6 +12,7 @@ from logo_embed.cli.training_options import training_options
 @options.study
 @click.option("--out", type=options.PATH, help="The run to add to.  [default: runs/MODEL]")
 @training_options
+@click.option("--resume", is_flag=True, help="Carry on this training from where it was stopped.")
 @options.learn_from
 @options.weights
 def train(model: str, **settings: Any) -> None:

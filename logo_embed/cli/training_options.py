@@ -15,7 +15,10 @@ _OPTIONS = (
     click.option("--epochs", type=int, help="Passes over the drawings.  [default: the recipe's]"),
     click.option("--holdout", default=0.2, help="The share of participants to measure on, unseen."),
     click.option(
-        "--precision", default="auto", type=click.Choice(PRECISIONS), help="The arithmetic."
+        "--precision",
+        default="auto",
+        type=click.Choice(PRECISIONS),
+        help="The arithmetic of training steps. Auto goes by the device.",
     ),
     click.option(
         "--sampling",

@@ -1,9 +1,11 @@
 """The networks that turn a framed picture, with values from 0 to 255, into an embedding."""
 
 import keras
+import tensorflow as tf
 from keras import layers
 
 from logo_embed.networks.blocks import apply_conv, apply_identity_block, apply_projection_block
+from logo_embed.networks.replicas import WholeBatchDropout
 
 
 def build_base(*, side: int = 50, size: int = 32, normalise: bool = True) -> keras.Model:
@@ -26,7 +28,8 @@ def build_trilinear(*, side: int = 50, size: int = 32, dropout: float = 0) -> ke
     ]
     paths = [layers.UnitNormalization(dtype="float32")(path) for path in paths]
     if dropout:
-        paths[0] = layers.Dropout(dropout, noise_shape=(None, 1), dtype="float32")(paths[0])
+        kind = WholeBatchDropout if tf.distribute.has_strategy() else layers.Dropout
+        paths[0] = kind(dropout, noise_shape=(None, 1), dtype="float32")(paths[0])
     joined = layers.Concatenate(dtype="float32", name="paths")(paths)
     return keras.Model(pictures, _apply_head(joined, size, normalise=True), name="trilinear")
 

@@ -9,16 +9,22 @@ import tensorflow as tf
 
 
 def choose_precision(asked: str) -> str:
-    """What was asked for, or for "auto", bfloat16 where the device has it and float32 elsewhere."""
+    """What was asked for, or for "auto", the fastest that every device has hardware for."""
     if asked != "auto":
         return asked
-    if gpus := tf.config.list_physical_devices("GPU"):
-        details = tf.config.experimental.get_device_details(gpus[0])
-        native = details.get("compute_capability", (0, 0)) >= (8, 0)
-    else:
-        # Emulated, it is several times slower than float32.
-        processor = Path("/proc/cpuinfo")
-        native = processor.exists() and "avx512_bf16" in processor.read_text()
+    if gpus := tf.config.get_visible_devices("GPU"):
+        details = map(tf.config.experimental.get_device_details, gpus)
+        oldest = min(each.get("compute_capability") or (0, 0) for each in details)
+        return (
+            "mixed_bfloat16"
+            if oldest >= (8, 0)
+            else "mixed_float16"
+            if oldest >= (7, 0)
+            else "float32"
+        )
+    # Emulated, bfloat16 is several times slower than float32.
+    processor = Path("/proc/cpuinfo")
+    native = processor.exists() and "avx512_bf16" in processor.read_text()
     return "mixed_bfloat16" if native else "float32"
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from logo_embed.networks.replicas import gather
 from logo_embed.objectives.losses import contrastive_loss, given_contrastive_loss, ordering_loss
 from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
 
@@ -29,7 +30,7 @@ class ContrastiveModel(Objective):
         self.margin, self.push, self.mined = margin, push, mined
 
     def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
-        embeddings = self.network(pictures, training=training)
+        embeddings = gather(self.network(pictures, training=training))
         if self.mined:
             loss = given_contrastive_loss(embeddings, margin=self.margin)
         else:

@@ -5,6 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from logo_embed.networks.replicas import gather
 from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
 
 
@@ -30,7 +31,7 @@ class SoftmaxModel(Objective):
         self.classifier.build(network.output_shape)
 
     def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
-        embeddings = self.network(pictures, training=training)
+        embeddings = gather(self.network(pictures, training=training))
         logits = self.classifier(embeddings)
         if self.scale is not None:
             logits *= self.scale / tf.norm(self.classifier.kernel.value, axis=0)

@@ -5,6 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from logo_embed.networks.replicas import gather
 from logo_embed.objectives.losses import band_triplet_loss, given_triplet_loss, ordering_loss
 from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
 
@@ -23,7 +24,7 @@ class TripletModel(Objective):
         self.margin, self.mined = margin, mined
 
     def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
-        embeddings = self.network(pictures, training=training)
+        embeddings = gather(self.network(pictures, training=training))
         if self.mined:
             loss = given_triplet_loss(embeddings, margin=self.margin)
         else:

@@ -5,6 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from logo_embed.networks.replicas import add_up, gather, own_rows
 from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
 
 
@@ -45,13 +46,17 @@ class VariationalAutoencoder(Objective):
 
     def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         mean, log_variance = self.encode(pictures, training)
-        noise = keras.random.normal(tf.shape(mean), dtype="float32", seed=self.noise)
+        means = gather(mean)
+        noise = own_rows(
+            keras.random.normal(tf.shape(means), dtype="float32", seed=self.noise), mean
+        )
         logits = self.decoder(mean + tf.exp(log_variance / 2) * noise, training=training)
         logits = tf.cast(logits, tf.float32)
         # Both terms are sums. With a mean over pixels the prior wins, and the input is ignored.
         error = tf.reduce_sum(tf.nn.softplus(logits) - logits * tf.cast(pictures, tf.float32) / 255)
         divergence = tf.reduce_sum(tf.square(mean) + tf.exp(log_variance) - log_variance - 1) / 2
-        return (error + self.beta * divergence) / tf.cast(tf.shape(mean)[0], tf.float32), mean
+        total = add_up(error + self.beta * divergence)
+        return total / tf.cast(tf.shape(means)[0], tf.float32), means
 
     def train_step(self, batch: Batch) -> Logs:
         return self.descend(batch)

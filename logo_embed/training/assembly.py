@@ -10,6 +10,10 @@ from logo_embed.training.muon import Muon
 
 EMBEDDING_SIZE = 32
 _WARM_UP = 0.08
+# Keras starts at 2**15, and spends a short run's first steps on halving that. The VAE's loss is a
+# sum over pixels, so its gradients are far larger than the others'.
+_LOSS_SCALE, _VAE_LOSS_SCALE = 2.0**13, 2.0**6
+_STEPS_TO_DOUBLE_SCALE = 200
 
 
 class WarmUpThenDecay(keras.optimizers.schedules.LearningRateSchedule):
@@ -23,12 +27,21 @@ class WarmUpThenDecay(keras.optimizers.schedules.LearningRateSchedule):
         return self.peak * tf.minimum(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
 
 
-def assemble(spec: ModelSpec, recipe: Recipe, *, brands: int, steps: int, seed: int) -> Objective:
-    """Build and compile a model, with weights that depend on the seed alone."""
+def assemble(
+    spec: ModelSpec, recipe: Recipe, *, brands: int, steps: int, seed: int, xla: bool | None = None
+) -> Objective:
+    """Build and compile a model, with weights that depend on the seed alone.
+
+    Unless `xla` says, Keras chooses it for a single GPU, and not for several or for a CPU.
+    """
     keras.utils.set_random_seed(seed)
     model = _build_objective(spec, recipe, brands, seed)
-    optimiser = Muon if recipe.optimiser == "muon" else keras.optimizers.Adam
-    model.compile(optimiser(WarmUpThenDecay(recipe.rate, steps)))
+    kind = Muon if recipe.optimiser == "muon" else keras.optimizers.Adam
+    optimiser = kind(WarmUpThenDecay(recipe.rate, steps))
+    if model.compute_dtype == "float16":
+        scale = _VAE_LOSS_SCALE if spec.objective == "vae" else _LOSS_SCALE
+        optimiser = keras.optimizers.LossScaleOptimizer(optimiser, scale, _STEPS_TO_DOUBLE_SCALE)
+    model.compile(optimiser, jit_compile="auto" if xla is None else xla)
     model.optimizer.build(model.trainable_weights)
     return model
 

@@ -8,31 +8,53 @@ import numpy as np
 import scipy
 
 from logo_embed.catalogue import ModelSpec, Recipe
+from logo_embed.errors import TrainingError
 from logo_embed.networks.precision import building_in
 from logo_embed.objectives.distances import UNRATED
 from logo_embed.objectives.objective import Objective
 from logo_embed.study.arrays import FramedStudy
 from logo_embed.training.assembly import assemble, finished_networks
 from logo_embed.training.batches import Batches
-from logo_embed.training.loop import History, Loop
+from logo_embed.training.checkpoints import Checkpoint, History, Progress
+from logo_embed.training.devices import Devices, find_devices
+from logo_embed.training.health import overflowed
+from logo_embed.training.loop import Loop
+from logo_embed.training.state import read_state, write_state
 
 _TIMED_STEPS = 12
 
 
 @dataclass
 class Trainer:
-    """Trains a network from scratch, on any split and as often as asked, tracing it only once."""
+    """Trains a network from scratch, on any split and as often as asked, tracing it only once.
+
+    By default it uses all of this machine's GPUs, and XLA if there is just one.
+    """
 
     spec: ModelSpec
     recipe: Recipe
     framed: FramedStudy
     steps: int = field(kw_only=True)
     precision: str = field(kw_only=True)
+    devices: Devices = field(default_factory=find_devices, kw_only=True)
+    xla: bool | None = field(default=None, kw_only=True)
     _loop: Loop | None = None
 
-    def fit(self, rows: np.ndarray, seed: int, task: str = "Training") -> History:
+    def fit(
+        self,
+        rows: np.ndarray,
+        seed: int,
+        task: str = "Training",
+        *,
+        start: Progress | None = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> History:
         """Train on `rows` of the drawings, in rising order. One seed gives one model."""
-        return self._restart(seed).run(self._batches(rows, seed), self.steps, task)
+        loop = self._restart(seed)
+        history = loop.run(self._batches(rows, seed), self.steps, task, start, checkpoint)
+        if not any("loss" in logs for logs in history):
+            raise overflowed(history, self.steps)
+        return history
 
     def warm_up(self, rows: np.ndarray) -> Loop:
         """Trace and compile the step now, so that no `fit` has to."""
@@ -51,18 +73,32 @@ class Trainer:
     def networks(self) -> dict[str, keras.Model]:
         """What the last `fit` trained, by name. "model" gives the embeddings."""
         assert self._loop
-        return finished_networks(self._loop.model)
+        model = self._loop.model
+        if self.devices.replicas > 1:
+            # A copy that knows of no other device.
+            model = self._assemble(0)
+            write_state(model, read_state(self._loop.model))
+        return finished_networks(model)
 
     def _restart(self, seed: int) -> Loop:
+        if self._loop:
+            write_state(self._loop.model, read_state(self._assemble(seed)))
+            return self._loop
+        if self.devices.replicas > self.recipe.batch_size:
+            raise TrainingError(
+                f"A batch of {self.recipe.batch_size} pictures cannot be shared among "
+                f"{self.devices.replicas} devices. Use fewer."
+            )
+        with self.devices.strategy.scope():
+            self._loop = Loop(self._assemble(seed), self.devices)
+        return self._loop
+
+    def _assemble(self, seed: int) -> Objective:
         brands = len(self.framed.study.brands)
         with building_in(self.precision):
-            fresh = assemble(self.spec, self.recipe, brands=brands, steps=self.steps, seed=seed)
-        if self._loop is None:
-            self._loop = Loop(fresh)
-        else:
-            for variable, start in zip(_state(self._loop.model), _state(fresh), strict=True):
-                variable.assign(start)
-        return self._loop
+            return assemble(
+                self.spec, self.recipe, brands=brands, steps=self.steps, seed=seed, xla=self.xla
+            )
 
     def _batches(self, rows: np.ndarray, seed: int) -> Batches:
         framed = self.framed
@@ -77,11 +113,6 @@ class Trainer:
             seed=seed,
             relevance=_rank_ratings(framed, rows) if self.recipe.relevance else None,
         )
-
-
-def _state(model: Objective) -> list[keras.Variable]:
-    """All that training changes: weights, random streams and the optimiser's memory."""
-    return [*model.variables, *model.optimizer.variables]
 
 
 def _rank_ratings(framed: FramedStudy, rows: np.ndarray) -> np.ndarray:

@@ -3,65 +3,112 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import tensorflow as tf
 
 from logo_embed.console import progress_bar
-from logo_embed.errors import TrainingError
 from logo_embed.objectives.mining import mine_triplets
-from logo_embed.objectives.objective import Objective
+from logo_embed.objectives.objective import Batch, Logs, Objective
 from logo_embed.training.batches import Batches
-
-History = list[dict[str, float]]
-
-_LEAST_SPREAD = 1e-3  # Of at most 1 for normalised embeddings. Healthy training stays far above it.
+from logo_embed.training.checkpoints import Checkpoint, History, Progress
+from logo_embed.training.devices import Devices
+from logo_embed.training.health import LEAST_SCALE, check_epoch, check_step, overflowed
+from logo_embed.training.state import read_state, write_state
+from logo_embed.training.stopping import postponing_stops
 
 
 class Loop:
     """`fit` without its seconds of tracing. The step is traced once, however often it is run."""
 
-    def __init__(self, model: Objective) -> None:
-        self.model = model
-        self._take_step = tf.function(model.train_step, autograph=False)
+    def __init__(self, model: Objective, devices: Devices) -> None:
+        self.model, self.devices = model, devices
+        step = model.train_step if devices.replicas == 1 else self._step_together
+        self.take_step = tf.function(step, autograph=False, jit_compile=model.jit_compile or None)
         self._embed = tf.function(model.network, autograph=False)
 
-    def run(self, batches: Batches, steps: int, task: str | None) -> History:
+    def run(
+        self,
+        batches: Batches,
+        steps: int,
+        task: str | None,
+        start: Progress | None = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> History:
         """Train, under a progress bar if `task` names it, and give each epoch's mean logs.
 
-        Raises TrainingError as soon as the loss is not finite, or an epoch's embeddings all lie at
-        one point.
+        It carries on from `start`, and tells `checkpoint` how far it is: now and then, on Ctrl-C
+        and at the end. Raises DivergenceError as soon as training has gone wrong.
         """
-        history: History = []
-        # The next batch is drawn while this one trains.
-        with ThreadPoolExecutor(1) as drawer, progress_bar(task, steps) as bar:
-            for epoch, first in enumerate(range(0, steps, batches.steps_per_epoch)):
-                order = batches.shuffle(epoch)
-                if batches.recipe.batching == "mined":
-                    order = _mine(self._embed, batches, epoch)
-                last = min(first + batches.steps_per_epoch, steps) - 1
-                self.model.reset_metrics()
-                coming = drawer.submit(batches.draw, first, order)
-                for step in range(first, last + 1):
-                    batch = coming.result()
-                    if step < last:
-                        coming = drawer.submit(batches.draw, step + 1, order)
-                    logs = {name: float(value) for name, value in self._take_step(batch).items()}
-                    if not math.isfinite(logs["loss"]):
-                        raise TrainingError(
-                            f"The loss became {logs['loss']} at step {step + 1} of {steps}, so "
-                            "nothing was saved. Try --precision float32, or another --seed."
-                        )
-                    bar.set_postfix_str(f"loss {logs['loss']:.3f}", refresh=False)
-                    bar.update()
-                if logs["spread"] < _LEAST_SPREAD:
-                    raise TrainingError(
-                        f"The embeddings had collapsed to one point by step {last + 1} of {steps}, "
-                        "so nothing was saved. Check that the drawings differ, or try another "
-                        "--seed."
-                    )
-                history.append(logs)
+        start = start or Progress()
+        if start.step:
+            write_state(self.model, start.state)
+        history, order, coming = list(start.history), start.order, None
+        with (
+            postponing_stops() as stopping,
+            ThreadPoolExecutor(1) as drawer,
+            progress_bar(task, steps, done=start.step) as bar,
+        ):
+            for step in range(start.step, steps):
+                epoch, place = divmod(step, batches.steps_per_epoch)
+                if place == 0:
+                    order = self._order(batches, epoch)
+                    self.model.reset_metrics()
+                batch = coming.result() if coming else batches.draw(step, order)
+                done = step + 1
+                ends_epoch = done == steps or done % batches.steps_per_epoch == 0
+                # The next batch is drawn while this one trains.
+                coming = None if ends_epoch else drawer.submit(batches.draw, done, order)
+                logs = {name: float(value) for name, value in self.take_step(batch).items()}
+                check_step(logs, done, steps)
+                if self.model.scales_loss:
+                    self._allow_for_skips([*history, logs], done)
+                if ends_epoch and logs.get("skipped") == place + 1:
+                    history.append({"skipped": logs["skipped"]})
+                elif ends_epoch:
+                    check_epoch(logs, done, steps)
+                    history.append(logs)
+                bar.set_postfix_str(f"loss {logs['loss']:.3f}", refresh=False)
+                bar.update()
+                stop = bool(stopping)
+                if checkpoint and (stop or done == steps or checkpoint.due):
+                    now = replace(start, step=done, history=history, order=order)
+                    checkpoint.keep(replace(now, state=read_state(self.model)))
+                if stop:
+                    break
         return history
+
+    def _step_together(self, batch: Batch) -> Logs:
+        """Every machine draws the whole batch, and each replica takes its share."""
+        strategy, replicas = self.devices.strategy, self.devices.replicas
+
+        def cut(rows: tf.Tensor | None) -> tf.Tensor | None:
+            if rows is None:
+                return None
+            place = tf.distribute.get_replica_context().replica_id_in_sync_group
+            count = rows.shape[0]
+            return rows[count * place // replicas : count * (place + 1) // replicas]
+
+        def step() -> Logs:
+            return self.model.train_step(tf.nest.map_structure(cut, batch))
+
+        logs = strategy.run(tf.autograph.experimental.do_not_convert(step))
+        return strategy.experimental_local_results(logs)[0]
+
+    def _order(self, batches: Batches, epoch: int) -> np.ndarray:
+        if batches.recipe.batching != "mined":
+            return batches.shuffle(epoch)
+        # Machines that round differently would each mine triplets of their own.
+        mined = self.devices.ask_first(lambda: _mine(self._embed, batches, epoch).tobytes())
+        return np.frombuffer(mined, batches.rows.dtype)
+
+    def _allow_for_skips(self, history: History, done: int) -> None:
+        optimiser = self.model.optimizer
+        # It counts only the steps that it took, so its rate would lag and never reach zero.
+        optimiser.iterations.assign(done)
+        if optimiser.dynamic_scale.numpy() < LEAST_SCALE:
+            raise overflowed(history, done)
 
 
 def _mine(embed: Callable[[np.ndarray], tf.Tensor], batches: Batches, epoch: int) -> np.ndarray:
