@@ -12,6 +12,7 @@ import tensorflow as tf
 
 from logo_embed.errors import LogoEmbedError, TrainingError
 from logo_embed.training.cluster import Cluster
+from logo_embed.training.stopping import stopping_at_once
 
 _log = logging.getLogger(__name__)
 
@@ -80,8 +81,9 @@ class Devices:
         lost = (tf.errors.UnavailableError, tf.errors.AbortedError, tf.errors.CancelledError)
         try:
             yield
-        except (*lost, tf.errors.FailedPreconditionError, tf.errors.InternalError) as error:
-            if not self.cluster:
+        except tf.errors.OpError as error:
+            aborted = "Collective ops is aborted" in error.message
+            if not self.cluster or not (aborted or isinstance(error, lost)):
                 raise
             raise TrainingError(
                 "Another machine in TF_CONFIG has stopped, or cannot be reached "
@@ -117,7 +119,8 @@ def _join(cluster: Cluster) -> tf.distribute.Strategy:
     others = ", ".join(address for address in cluster.addresses if address != own)
     _log.info(f"This is {own} in TF_CONFIG. Waiting for {others}.")
     try:
-        return tf.distribute.MultiWorkerMirroredStrategy()
+        with stopping_at_once():
+            return tf.distribute.MultiWorkerMirroredStrategy()
     except RuntimeError as error:
         raise TrainingError(
             "TF_CONFIG: TensorFlow has already run in this process, and can no longer join a "

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 _USUAL: dict[int, Any] = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.SIG_DFL}
@@ -11,10 +11,7 @@ _USUAL: dict[int, Any] = {signal.SIGINT: signal.default_int_handler, signal.SIGT
 
 @contextmanager
 def postponing_stops() -> Iterator[list[int]]:
-    """Gives a list that a signal is added to. It takes effect on leaving, or if it comes again.
-
-    A program's own handlers are left alone.
-    """
+    """Gives a list that a signal is added to. It takes effect on leaving, or if it comes again."""
     received: list[int] = []
 
     def receive(number: int, _: object) -> None:
@@ -22,17 +19,29 @@ def postponing_stops() -> Iterator[list[int]]:
             raise _as_exception(number)
         received.append(number)
 
+    with _handling(list(_USUAL), receive):
+        yield received
+    if received:
+        raise _as_exception(received[0])
+
+
+def stopping_at_once() -> AbstractContextManager[None]:
+    """Let Ctrl-C end the process while C++ code waits, which Python's own handler cannot."""
+    return _handling([signal.SIGINT], signal.SIG_DFL)
+
+
+@contextmanager
+def _handling(numbers: list[int], handler: Any) -> Iterator[None]:
+    """A program's own handlers are left alone, and only the main thread may set any."""
     main = threading.current_thread() is threading.main_thread()
-    taken = [number for number in _USUAL if main and signal.getsignal(number) == _USUAL[number]]
+    taken = [number for number in numbers if main and signal.getsignal(number) == _USUAL[number]]
     try:
         for number in taken:
-            signal.signal(number, receive)
-        yield received
+            signal.signal(number, handler)
+        yield
     finally:
         for number in taken:
             signal.signal(number, _USUAL[number])
-    if received:
-        raise _as_exception(received[0])
 
 
 def _as_exception(number: int) -> BaseException:

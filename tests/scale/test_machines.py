@@ -46,7 +46,7 @@ def folder(study, environment, tmp_path_factory):
         "together": [train("together")] * 2,
         "refused": [train(out, "--resume", "--seed", 1) for out in ("resumed", "none")],
         "resumed": [train(out, "--resume") for out in ("resumed", "none")],
-        "killed": [train("killed", "--seed", 9)] * 2,
+        "killed": [train("killed", "--seed", 9, "--precision", "mixed_float16")] * 2,
     }
     (folder / "commands.json").write_text(json.dumps(commands))
     worker = ["timeout", "400", sys.executable, Path(__file__).with_name("as_worker.py"), folder]
@@ -91,6 +91,7 @@ def test_a_worker_stops_when_the_other_is_killed(folder):
     (ending,) = read_endings(folder, "killed", [0])
 
     assert ending["status"] == 1
+    assert not (folder / "killed-1.json").exists()
     assert "Another machine in TF_CONFIG has stopped" in ending["err"]
 
 

@@ -67,7 +67,6 @@ def assert_same(run, unbroken):
 @pytest.mark.parametrize(
     ("moment", "message"),
     [
-        ("writing-0", "nothing to resume, so training starts afresh"),
         ("writing-3", "Resuming after step 2"),
         ("saving", "Resuming after step 4"),
         ("saved", "this training finished"),

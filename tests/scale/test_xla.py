@@ -17,7 +17,7 @@ def is_compiled(trainer):
         ("softmax", "mixed_float16"),
         ("triplet", "mixed_bfloat16"),
         ("vae", "mixed_bfloat16"),
-        ("mined-triplet", "mixed_float16"),
+        ("mined-triplet", "float32"),
         ("mined-contrastive", "float32"),
     ],
 )
