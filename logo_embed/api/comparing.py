@@ -10,7 +10,7 @@ import numpy as np
 from logo_embed.api.studies import PathLike, Reading, open_study, require_references
 from logo_embed.catalogue import PAPER_MODELS, RECIPES, check_seed, check_training, require_choice
 from logo_embed.console import start_tensorflow
-from logo_embed.errors import UsageError
+from logo_embed.errors import StudyError, UsageError
 from logo_embed.experiment.outcomes import Shelf
 from logo_embed.experiment.plan import (
     MAX_RUNS,
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from logo_embed.training.fitting import Trainer
 
 _log = logging.getLogger(__name__)
+
+MAX_DRAWINGS = 20_000  # The search among raw pixels takes time quadratic in their number.
 
 _WHOLE, _CROPPED = Framing(crop=False), Framing()
 _SECONDS_AROUND_A_RUN = 2  # To build the network, and to embed with it.
@@ -74,6 +76,7 @@ def compare(
     with open_study(data, **reading) as study:
         table = reading.get("ratings")
         check_folder(folder, study.root, Path(table) if table else None, MARKS)
+        _require_few_enough(study)
         framings = _frame_each_way(study, entrants)
     framed = framings[_CROPPED if recipe == "tuned" else _WHOLE]
     splits = plan_splits(framed, runs, holdout, seed)
@@ -103,6 +106,14 @@ def compare(
     mapped["pixels"] = baselines["pixels"]
     write_experiment(folder, experiment, framings[_CROPPED], splits[0], mapped)
     return experiment
+
+
+def _require_few_enough(study: Study) -> None:
+    if len(study.drawings) > MAX_DRAWINGS:
+        raise StudyError(
+            f"{study.root}: {len(study.drawings):,} drawings are over the limit of "
+            f"{MAX_DRAWINGS:,} for `compare`. Compare on fewer, or `train` each model by itself."
+        )
 
 
 def _frame_each_way(study: Study, entrants: list[Entrant]) -> dict[Framing, FramedStudy]:

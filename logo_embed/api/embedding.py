@@ -12,6 +12,7 @@ from logo_embed.api.studies import PathLike
 from logo_embed.errors import StudyError, UsageError
 from logo_embed.files import as_spreadsheet_text, replacing
 from logo_embed.runs.folders import EXTRAS
+from logo_embed.runs.limits import require_few_enough
 from logo_embed.runs.version import read_version
 from logo_embed.study.pictures import find_pictures
 from logo_embed.study.problems import stop_on
@@ -34,6 +35,7 @@ def embed(
         _check_output(Path(out))
     version = read_version(Path(run))
     files, failures = list_pictures(paths), dict[Path, str]()
+    require_few_enough(version.model, len(files), Path(run))
     batches = [version.grader.embed(each) for each, _ in version.read_features(files, failures)]
     stop_on(list(failures.values()))
     embedded = Embedded(

@@ -6,6 +6,7 @@ from typing import Unpack
 from logo_embed.api.studies import PathLike, Reading, open_study
 from logo_embed.grading.evaluation import Evaluation
 from logo_embed.runs.applying import evaluate_version
+from logo_embed.runs.limits import require_few_enough
 from logo_embed.runs.version import read_version
 from logo_embed.study.arrays import frame_study
 
@@ -16,5 +17,6 @@ def evaluate(
     """Measure a version, or a run's newest, on a study. Without `data`, on the built-in one."""
     version = read_version(Path(run))
     with open_study(data, version, **reading) as study:
+        require_few_enough(version.model, len(study.drawings), study.root)
         framed = frame_study(study, version.framing)
-    return evaluate_version(version, framed, version.features(framed.pictures))
+    return evaluate_version(version, framed, version.study_features(framed))

@@ -26,6 +26,7 @@ from logo_embed.runs.held_out import HeldOut
 from logo_embed.runs.nearness import set_thresholds
 from logo_embed.runs.version import Version, write_version
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.rows import Rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +34,7 @@ class Learnt:
     """What training made, with its features for all of the study's drawings."""
 
     exported: Exported
-    features: np.ndarray
+    features: Rows
     grader: Grader | None  # None without references.
     level: Level
     record: Mapping[str, Any]
@@ -45,7 +46,7 @@ def save_version(
 ) -> tuple[Path, Evaluation]:
     """Add a version that trained on the marked drawings."""
     grader, names = learnt.grader, framed.study.brands
-    embeddings = grader.embed(learnt.features) if grader else learnt.features
+    embeddings = grader.embed_all(learnt.features) if grader else learnt.features[:]
     training = TrainingDrawings.choose(framed, embeddings, trained)
     if grader is None:
         places, brands = np.unique(training.brands, return_inverse=True)

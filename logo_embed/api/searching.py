@@ -11,6 +11,7 @@ from logo_embed.api.embedding import list_pictures
 from logo_embed.api.studies import PathLike, Reading, open_study
 from logo_embed.errors import UsageError
 from logo_embed.runs.caching import embed_study
+from logo_embed.runs.limits import require_few_enough
 from logo_embed.runs.nearness import measure_nearness
 from logo_embed.runs.version import Version, read_version
 from logo_embed.study.problems import stop_on
@@ -69,22 +70,25 @@ def search(
         raise UsageError("The options for reading a study need one. Name it with --data.")
     version = read_version(Path(run))
     files, failures = list_pictures(pictures), dict[Path, str]()
-    batches = list(version.read_features(files, failures))
+    require_few_enough(version.model, len(files), Path(run))
+    queries, blanks, nearness, brands = [], [], [], []
+    for features, blank in version.read_features(files, failures):
+        queries += list(version.grader.embed(features))
+        blanks += list(blank)
+        nearness += measure_nearness(version, features)
+        brands += _find_brands(version, features, blank, top)
     stop_on(list(failures.values()))
-    features, blank = (np.concatenate(part) for part in zip(*batches, strict=True))
-    brands = _find_brands(version, features, blank, top)
     study, drawings = None, [list[NearDrawing]() for _ in files]
     if data is not None:
         with open_study(data, version, **reading) as opened:
+            require_few_enough(version.model, len(opened.drawings), opened.root)
             study, embeddings = embed_study(version, opened)
-        drawings = _find_drawings(study, embeddings, version.grader.embed(features), top)
+        drawings = _find_drawings(study, embeddings, queries, top)
     return Searched(
         model=version.model,
         simulated=version.simulated or bool(study and study.simulated),
         notes=list(study.notes) if study else [],
-        matches=list(
-            map(_match, files, blank, measure_nearness(version, features), brands, drawings)
-        ),
+        matches=list(map(_match, files, blanks, nearness, brands, drawings)),
     )
 
 
@@ -126,7 +130,7 @@ def _find_brands(
 
 
 def _find_drawings(
-    study: Study, embeddings: np.ndarray, queries: np.ndarray, top: int
+    study: Study, embeddings: np.ndarray, queries: list[np.ndarray], top: int
 ) -> list[list[NearDrawing]]:
     drawn = study.drawings
     rows = np.flatnonzero(embeddings.any(axis=1))

@@ -7,15 +7,17 @@ from logo_embed.experiment.outcomes import Outcome
 from logo_embed.grading.baseline import flatten
 from logo_embed.grading.grades import measure_ink
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.rows import map_rows
 
 
 def measure_baselines(whole: FramedStudy, cropped: FramedStudy) -> dict[str, Outcome]:
     """Raw pixels see whole pictures, as in the paper. The others see them framed by their ink."""
-    drawn, true = measure_ink(cropped.pictures), measure_ink(cropped.references)
+    drawn, true = map_rows(measure_ink, cropped.pictures), measure_ink(cropped.references)
+    pixels = flatten(whole.pictures[:])
     return {
-        "pixels": Outcome.by_distance(whole, flatten(whole.pictures), flatten(whole.references)),
+        "pixels": Outcome.by_distance(whole, pixels, flatten(whole.references)),
         "hog": Outcome.by_distance(
-            cropped, _describe(cropped.pictures), _describe(cropped.references)
+            cropped, map_rows(_describe, cropped.pictures), _describe(cropped.references)
         ),
         "ink": Outcome(drawings=drawn[:, None], references=true[:, None], likeness=drawn),
     }

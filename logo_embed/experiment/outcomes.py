@@ -49,7 +49,7 @@ class Shelf:
         self._files = [d.file or "" for d in study.drawings] + [r.file for r in study.references]
         named = json.dumps([metadata.version("logo-embed"), self._files])
         self._study = hashlib.sha256(named.encode())
-        for array in (framed.pictures, framed.brands, framed.groups, framed.references):
+        for array in (framed.pictures[:], framed.brands, framed.groups, framed.references):
             self._study.update(array.data)
 
     def has(self, entrant: Entrant, split: Split) -> bool:

@@ -21,7 +21,7 @@ def evaluate_pixels(framed: FramedStudy, trained: np.ndarray) -> Evaluation:
     rows = np.sort(np.random.default_rng(0).permutation(len(trained))[:_MOST_DRAWINGS])
     drawings = tuple(framed.study.drawings[row] for row in rows)
     raw = frame_study(replace(framed.study, drawings=drawings), Framing(crop=False))
-    embeddings, likeness = flatten(raw.pictures), None
+    embeddings, likeness = flatten(raw.pictures[:]), None
     if len(raw.references):
         grader = Grader(references=flatten(raw.references), brands=raw.reference_brands)
         likeness = grader.grade_as(raw.brands, embeddings, raw.blank)

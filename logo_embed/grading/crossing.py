@@ -5,10 +5,11 @@ import numpy as np
 from logo_embed.catalogue import Level
 from logo_embed.console import progress_bar
 from logo_embed.grading.examples import gather_examples
-from logo_embed.grading.grades import Grades, describe_drawings, in_chunks
+from logo_embed.grading.grades import Grades, describe_drawings
 from logo_embed.grading.learning import describe_method, learn_grader
 from logo_embed.grading.levels import choose_level
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.rows import Rows, slice_rows
 from logo_embed.study.splits import deal_groups
 
 FOLDS = 10
@@ -18,7 +19,7 @@ _LEAST_IN_A_FOLD = 4
 
 def cross_fit(
     framed: FramedStudy,
-    features: np.ndarray,
+    features: Rows,
     references: np.ndarray,
     asked: Level | None,
     seed: int,
@@ -36,7 +37,8 @@ def cross_fit(
     for fold in progress_bar("Learning", np.unique(folds), delay=3):
         others = examples.take(np.flatnonzero(folds[rows] != fold))
         grader = learn_grader(others, level, framed.ratings[framed.blank & (folds != fold)])
-        for part in in_chunks(np.flatnonzero(folds == fold)):
+        own = np.flatnonzero(folds == fold)
+        for part in (own[each] for each in slice_rows(len(own))):
             held = features[part]
             likeness[part] = grader.grade_as(framed.brands[part], held, framed.blank[part])
             nearest[part] = grader.resemble(held).argmax(axis=1)

@@ -8,6 +8,7 @@ import scipy
 
 from logo_embed.metrics.scales import standings
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.rows import Rows
 
 MOST_EXAMPLES = 4000  # Learning takes time cubic in their number.
 _SAME_LOGO = 0.985  # References with a higher cosine than this are copies of one logo.
@@ -57,7 +58,7 @@ class Examples:
 
 
 def gather_examples(
-    framed: FramedStudy, features: np.ndarray, references: np.ndarray, usable: np.ndarray, seed: int
+    framed: FramedStudy, features: Rows, references: np.ndarray, usable: np.ndarray, seed: int
 ) -> tuple[Examples, np.ndarray]:
     """The examples among the drawings marked usable, and their rows in the study.
 

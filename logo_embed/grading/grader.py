@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from logo_embed.study.paper import Array, Namespace
+from logo_embed.study.rows import Rows, map_rows, slice_rows
 
-_ROWS_AT_ONCE = 1024
 _BEND = 12  # How sharply a grade levels off at the ends of its scale.
 
 
@@ -24,6 +24,10 @@ class Grader:
     def embed(self, features: Array, xp: Namespace = np) -> Array:
         return features
 
+    def embed_all(self, features: Rows) -> np.ndarray:
+        """The embeddings of a study's drawings, however many."""
+        return features[:]
+
     def resemble(self, features: Array, xp: Namespace = np) -> Array:
         """N×brands values, of which each row's highest is the brand that it looks most like."""
         # One less half the squared distance: the cosine, in the order that distances have even
@@ -35,11 +39,10 @@ class Grader:
         """The likeness to every brand, as N×brands."""
         return xp.where(blank[:, None], np.float32(-1), self.resemble(features, xp))
 
-    def grade_as(self, brands: np.ndarray, features: np.ndarray, blank: np.ndarray) -> np.ndarray:
+    def grade_as(self, brands: np.ndarray, features: Rows, blank: np.ndarray) -> np.ndarray:
         """Each drawing's likeness to the one brand that it was meant to be."""
         grades = np.empty(len(brands))
-        for start in range(0, len(brands), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
+        for rows in slice_rows(len(brands)):
             # In float32, drawings that lie close together would tie or change places.
             every = self.grade(features[rows].astype(float), blank[rows])
             grades[rows] = every[np.arange(len(every)), brands[rows]]
@@ -68,6 +71,9 @@ class LearntGrader(Grader):
         logos = xp.maximum(features @ self.recognisers.T, 0.0) ** 2
         joined = xp.concatenate([logos, features @ self.sketch.T], axis=1)
         return joined / xp.sum(joined**2, axis=1, keepdims=True) ** 0.5
+
+    def embed_all(self, features: Rows) -> np.ndarray:
+        return map_rows(self.embed, features)
 
     def resemble(self, features: Array, xp: Namespace = np) -> Array:
         return self._best_version(features @ self.resemblance.T, xp)

@@ -7,6 +7,7 @@ import numpy as np
 
 from logo_embed.catalogue import Level
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.rows import Rows, slice_rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,11 +34,6 @@ class Grades:
         return self.level != "nothing"
 
 
-def in_chunks(rows: np.ndarray) -> list[np.ndarray]:
-    """Rows in parts small enough that a copy of their pictures or features costs little."""
-    return np.split(rows, range(1024, len(rows), 1024))
-
-
 def measure_ink(pictures: np.ndarray) -> np.ndarray:
     """The share of its frame that each picture covers, from 0 to 1."""
     red, green, blue = np.moveaxis(pictures, 3, 0)
@@ -45,11 +41,11 @@ def measure_ink(pictures: np.ndarray) -> np.ndarray:
 
 
 def describe_drawings(
-    framed: FramedStudy, features: np.ndarray, references: np.ndarray, nearest_brand: np.ndarray
+    framed: FramedStudy, features: Rows, references: np.ndarray, nearest_brand: np.ndarray
 ) -> dict[str, Any]:
     """The `ink`, `nearest_brand` and `nearest_version` of Grades."""
     ink, versions = np.empty(len(features)), np.empty(len(features), int)
-    for rows in in_chunks(np.arange(len(features))):
+    for rows in slice_rows(len(features)):
         own = framed.brands[rows, None] == framed.reference_brands
         versions[rows] = np.where(own, features[rows] @ references.T, -np.inf).argmax(axis=1)
         ink[rows] = measure_ink(framed.pictures[rows])

@@ -14,6 +14,7 @@ from logo_embed.grading.learning import describe_method
 from logo_embed.runs.version import Version
 from logo_embed.study.arrays import FramedStudy, has_colour
 from logo_embed.study.names import fold
+from logo_embed.study.rows import Rows, map_rows
 
 
 class _UnevenGrades(Grades):
@@ -24,14 +25,14 @@ class _UnevenGrades(Grades):
         return False
 
 
-def evaluate_version(version: Version, framed: FramedStudy, features: np.ndarray) -> Evaluation:
+def evaluate_version(version: Version, framed: FramedStudy, features: Rows) -> Evaluation:
     """Measure a version, given its features for the study's drawings."""
     places = _places(version.training_brands, framed.study.brands)
     known = replace(version.training, brands=places[version.training.brands])
     likeness = None
     if len(framed.references):
         likeness, _ = _grade(version, framed, features, version.features(framed.references))
-    embeddings = version.grader.embed(features)
+    embeddings = version.grader.embed_all(features)
     evaluation = evaluate_embeddings(version.model, framed, embeddings, likeness, known)
     simulated = evaluation.simulated or version.simulated
     saw_ratings = version.level in ("ratings", "ranks")
@@ -40,7 +41,7 @@ def evaluate_version(version: Version, framed: FramedStudy, features: np.ndarray
 
 def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     """Grade a study that has references, and mark the drawings that the version trained on."""
-    features, references = version.features(framed.pictures), version.features(framed.references)
+    features, references = version.study_features(framed), version.features(framed.references)
     likeness, nearest = _grade(version, framed, features, references)
     trained_on = version.training.find(framed)
     method = (
@@ -102,7 +103,7 @@ def _note_colour(version: Version, framed: FramedStudy) -> tuple[str, ...]:
 
 
 def _grade(
-    version: Version, framed: FramedStudy, features: np.ndarray, references: np.ndarray
+    version: Version, framed: FramedStudy, features: Rows, references: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each drawing's likeness to its own brand, and the study's brand that it looks most like."""
     grader = Grader(references=references, brands=framed.reference_brands)
@@ -111,8 +112,11 @@ def _grade(
         grader, columns = version.grader, _places(framed.study.brands, version.brands)
         _require_known_logos(grader, framed, references, columns)
     likeness = grader.grade_as(columns[framed.brands], features, framed.blank)
-    resemblance = np.where(columns < 0, -np.inf, grader.resemble(features)[:, columns])
-    return likeness, resemblance.argmax(axis=1)
+
+    def find_nearest(part: np.ndarray) -> np.ndarray:
+        return np.where(columns < 0, -np.inf, grader.resemble(part)[:, columns]).argmax(axis=1)
+
+    return likeness, map_rows(find_nearest, features)
 
 
 def _require_known_logos(

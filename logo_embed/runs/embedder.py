@@ -1,13 +1,18 @@
 """Embed framed pictures through LiteRT, which starts in a fraction of TensorFlow's time."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
+from typing import TypeVar
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from logo_embed.console import muted, progress_bar
+from logo_embed.study.rows import Rows, make_rows
+
+_Output = TypeVar("_Output", bound=Rows)
 
 _BATCH = 16
 _WORTH_A_WORKER = 256  # Pictures. Each worker starts by making its own copy of the weights.
@@ -20,8 +25,17 @@ def measure_litert(litert: bytes) -> tuple[int, int]:
     return given["shape"][1], result["shape"][1]
 
 
-def run_litert(litert: bytes, pictures: np.ndarray) -> np.ndarray:
+def run_litert(litert: bytes, pictures: Rows) -> np.ndarray:
     """The N×D output of a network in LiteRT's format, for N framed pictures."""
+    return _run(litert, pictures, np.empty)
+
+
+def run_litert_in_bulk(litert: bytes, pictures: Rows) -> Rows:
+    """The same, where the output may be too large for the memory."""
+    return _run(litert, pictures, make_rows)
+
+
+def _run(litert: bytes, pictures: Rows, make: Callable[[tuple[int, int], str], _Output]) -> _Output:
     batch, cores = max(1, min(_BATCH, len(pictures))), min(os.cpu_count() or 1, 8)
     # A batch for each core beats cores that share a batch, and spin while they wait for each other.
     workers = max(1, min(cores, len(pictures) // _WORTH_A_WORKER))
@@ -33,7 +47,7 @@ def run_litert(litert: bytes, pictures: np.ndarray) -> np.ndarray:
             interpreter.resize_tensor_input(given["index"], (batch, *pictures.shape[1:]))
             interpreter.allocate_tensors()
             idle.put(interpreter)
-    embeddings = np.empty((len(pictures), result["shape"][1]), "float32")
+    embeddings = make((len(pictures), int(result["shape"][1])), "float32")
 
     def run_batch(start: int) -> int:
         part, worker = pictures[start : start + batch], idle.get()

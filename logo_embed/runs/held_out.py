@@ -6,6 +6,7 @@ import numpy as np
 
 from logo_embed.grading.grader import Grader
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.rows import Rows
 
 _MOST_DRAWINGS = 2000
 _MOST_VALUES = 2**22
@@ -24,7 +25,7 @@ class HeldOut:
     def choose(
         cls,
         framed: FramedStudy,
-        features: np.ndarray,
+        features: Rows,
         trained: np.ndarray,
         grader: Grader,
         names: tuple[str, ...],

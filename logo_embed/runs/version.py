@@ -15,11 +15,13 @@ from logo_embed.catalogue import Level
 from logo_embed.errors import RunError
 from logo_embed.grading.evaluation import TrainingDrawings
 from logo_embed.grading.grader import Grader, LearntGrader, PartlyLearntGrader
-from logo_embed.runs.embedder import measure_litert, run_litert
+from logo_embed.runs.embedder import measure_litert, run_litert, run_litert_in_bulk
 from logo_embed.runs.folders import EXTRAS, find_version
 from logo_embed.runs.held_out import HeldOut
+from logo_embed.study.arrays import FramedStudy
 from logo_embed.study.framed import try_framing
 from logo_embed.study.framing import Framing, is_blank
+from logo_embed.study.rows import Rows
 
 FORMAT = 1
 _FILES_AT_ONCE = 1024
@@ -50,6 +52,10 @@ class Version:
         """What the network gives for pictures framed by `framing`, and the grader takes."""
         return run_litert(self.litert, framed)
 
+    def study_features(self, framed: FramedStudy) -> Rows:
+        """The features of all a study's drawings, however many."""
+        return run_litert_in_bulk(self.litert, framed.pictures)
+
     def read_features(
         self, files: Sequence[Path], failures: dict[Path, str]
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -61,9 +67,10 @@ class Version:
         # Reading waits on Python's lock, so the network works on each batch while the next is read.
         with ThreadPoolExecutor(1) as pool:
             for start in range(0, len(files), _FILES_AT_ONCE):
-                framed = try_framing(files[start : start + _FILES_AT_ONCE], self.framing)
-                failures.update({files[start + row]: text for row, text in framed.failures.items()})
-                running.append(pool.submit(self._describe, framed.pictures))
+                batch = files[start : start + _FILES_AT_ONCE]
+                framed = try_framing(batch, self.framing, hashed=False)
+                failures.update({batch[row]: text for row, text in framed.failures.items()})
+                running.append(pool.submit(self._describe, framed.pictures[:]))
                 if len(running) > 1:
                     yield running.pop(0).result()
             yield from (last.result() for last in running)

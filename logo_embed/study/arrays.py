@@ -9,6 +9,7 @@ from logo_embed.study.framed import try_framing
 from logo_embed.study.framing import Framing, drop_colour, is_blank
 from logo_embed.study.problems import log_cautions, stop_on
 from logo_embed.study.records import Study
+from logo_embed.study.rows import Rows, delete_rows, map_rows, slice_rows
 from logo_embed.study.skipping import without_drawings
 from logo_embed.study.splits import group_drawings
 
@@ -22,7 +23,7 @@ class FramedStudy:
 
     study: Study
     framing: Framing
-    pictures: np.ndarray
+    pictures: Rows
     hashes: np.ndarray
     blank: np.ndarray
     brands: np.ndarray
@@ -49,18 +50,20 @@ def frame_study(study: Study, framing: Framing) -> FramedStudy:
 def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> FramedStudy:
     """The drawings that can be read, adding to `problems` each picture that would stop the work."""
     logos = try_framing([study.root / r.file for r in study.references], framing)
+    references = logos.pictures[:]
     problems.extend(
         logos.failures.get(row)
         or f"{study.root / study.references[row].file}: the reference is blank. "
         "Put a picture of the logo in its place."
-        for row in np.flatnonzero(is_blank(logos.pictures)).tolist()
+        for row in np.flatnonzero(is_blank(references)).tolist()
     )
     drawn = try_framing([study.root / d.file if d.file else None for d in study.drawings], framing)
     pictures, hashes = drawn.pictures, drawn.hashes
     if drawn.failures:
         study = without_drawings(study, drawn.failures, problems)
-        pictures, hashes = (np.delete(each, list(drawn.failures), 0) for each in (pictures, hashes))
-    blank = is_blank(pictures)
+        failed = list(drawn.failures)
+        pictures, hashes = delete_rows(pictures, failed), np.delete(hashes, failed)
+    blank = map_rows(is_blank, pictures)
     if not study.checked:
         study = replace(study, cautions=list_cautions(study, hashes, blank, logos), checked=True)
     place = {brand: i for i, brand in enumerate(study.brands)}
@@ -73,7 +76,7 @@ def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> Fra
         brands=np.array([place[d.brand] for d in study.drawings], int),
         ratings=np.array([d.rating for d in study.drawings], float),
         groups=group_drawings([d.participant for d in study.drawings], hashes, blank),
-        references=logos.pictures,
+        references=references,
         reference_brands=np.array([place[r.brand] for r in study.references], int),
     )
 
@@ -83,8 +86,8 @@ def without_unused_colour(framed: FramedStudy) -> FramedStudy:
     if has_colour(framed):
         return framed
     for pictures in (framed.pictures, framed.references):
-        for start in range(0, len(pictures), 256):
-            pictures[start : start + 256] = drop_colour(pictures[start : start + 256])
+        for part in slice_rows(len(pictures), 256):
+            pictures[part] = drop_colour(pictures[part])
     return replace(framed, framing=replace(framed.framing, colour=False))
 
 

@@ -1,6 +1,7 @@
 """Read and frame many pictures at once."""
 
 import hashlib
+import math
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from logo_embed.console import progress_bar
 from logo_embed.errors import StudyError
 from logo_embed.study.framing import Framing, frame
 from logo_embed.study.pictures import read_picture
-from logo_embed.study.problems import stop_on
+from logo_embed.study.rows import Rows, make_rows, map_rows
 
 _CHUNK = 32
 _PIXELS_AT_ONCE = 2**19  # Enough to spread NumPy's overhead, and few enough to stay in the cache.
@@ -25,30 +26,25 @@ _PIXELS_AT_ONCE = 2**19  # Enough to spread NumPy's overhead, and few enough to 
 class Framed:
     """One row for each file. An unreadable one is white, and has its message in `failures`."""
 
-    pictures: np.ndarray
-    hashes: np.ndarray
+    pictures: Rows  # N×side×side×3 bytes.
+    hashes: np.ndarray  # Of the pixels that each came from.
     sides: np.ndarray  # The longer side before framing.
     failures: dict[int, str]
 
 
-def read_framed(paths: Sequence[Path | None], framing: Framing) -> tuple[np.ndarray, np.ndarray]:
-    """The framed pictures, N×side×side×3 bytes, and a hash of the pixels that each came from.
+def try_framing(paths: Sequence[Path | None], framing: Framing, *, hashed: bool = True) -> Framed:
+    """Decode each file once, keep only its small square, and go on past failures.
 
-    None stands for an empty canvas. Raises StudyError, naming the files that are unreadable.
+    None stands for an empty canvas. Unless `hashed`, the hashes are left empty.
     """
-    framed = try_framing(paths, framing)
-    stop_on(list(framed.failures.values()))
-    return framed.pictures, framed.hashes
-
-
-def try_framing(paths: Sequence[Path | None], framing: Framing) -> Framed:
-    """Decode each file once, and go on past failures. Only the small squares stay in memory."""
-    pictures = np.full((len(paths), framing.side, framing.side, 3), 255, "uint8")
+    square = framing.side, framing.side, 3
+    pictures = make_rows((len(paths), *square), "uint8")
     hashes, sides = np.zeros(len(paths), "S32"), np.zeros(len(paths), int)
     failures: dict[int, str] = {}
 
     def read_chunk(start: int) -> int:
         chunk = paths[start : start + _CHUNK]
+        squares = np.full((len(chunk), *square), 255, "uint8")
         by_shape: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
         for row, path in enumerate(chunk, start):
             if not path:
@@ -58,15 +54,18 @@ def try_framing(paths: Sequence[Path | None], framing: Framing) -> Framed:
             except StudyError as error:
                 failures[row] = str(error)
                 continue
-            digest = hashlib.sha256(repr(picture.shape).encode() + picture.tobytes())
-            hashes[row], sides[row] = digest.hexdigest()[:32], max(picture.shape[:2])
-            by_shape[picture.shape][row] = picture
+            hashes[row], sides[row] = _hash(picture) if hashed else "", max(picture.shape[:2])
+            by_shape[picture.shape][row - start] = picture
         for (height, width, _), alike in by_shape.items():
             rows, count = list(alike), max(1, _PIXELS_AT_ONCE // (height * width))
             for part in (rows[i : i + count] for i in range(0, len(rows), count)):
-                pictures[part] = frame(np.stack([alike[row] for row in part]), framing)
+                squares[part] = frame(np.stack([alike[row] for row in part]), framing)
+        pictures[start : start + _CHUNK] = squares
         return len(chunk)
 
+    # Once it has freed a block this large, glibc's allocator keeps smaller ones for reuse. Until
+    # then, every temporary array in framing is fresh pages, which takes as long as the arithmetic.
+    np.empty(30_000_000, "uint8")
     # One thread a chunk. The matrix library's own threads would only compete with them.
     with (
         threadpool_limits(1, "blas"),
@@ -79,18 +78,21 @@ def try_framing(paths: Sequence[Path | None], framing: Framing) -> Framed:
     return Framed(pictures=pictures, hashes=hashes, sides=sides, failures=in_order)
 
 
-def fingerprint(pictures: np.ndarray) -> np.ndarray:
+def fingerprint(pictures: Rows) -> np.ndarray:
     """64 values of length 1 for each framed picture, which hardly change when it is saved again.
 
     They are too few to redraw it from.
     """
-    rows = pictures.reshape(len(pictures), np.prod(pictures.shape[1:]))
+    size = math.prod(pictures.shape[1:])
     # The legacy generator, whose stream NumPy promises never to change: versions store these.
-    directions = np.random.RandomState(0).randn(rows.shape[1], 64).astype("float32")
+    directions = np.random.RandomState(0).randn(size, 64).astype("float32")
     directions -= directions.mean(axis=0)
-    chunks = np.split(rows, range(256, len(rows), 256))
-    prints = np.concatenate([(255 - chunk) @ directions for chunk in chunks])
+    prints = map_rows(lambda part: (255 - part.reshape(-1, size)) @ directions, pictures, 256)
     return prints / np.maximum(np.linalg.norm(prints, axis=1, keepdims=True), 1e-9)
+
+
+def _hash(picture: np.ndarray) -> str:
+    return hashlib.sha256(repr(picture.shape).encode() + picture.tobytes()).hexdigest()[:32]
 
 
 def _narrow(picture: np.ndarray) -> np.ndarray:

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logo_embed.study.paper import FAINTEST_INK, Array, Namespace, largest, lift_ink, positions
+from logo_embed.study.paper import (
+    FAINTEST_INK,
+    Array,
+    Namespace,
+    at_least,
+    largest,
+    lift_ink,
+    positions,
+)
 from logo_embed.study.transparency import lay_on_white
 
 _MARGIN = 1.12  # The frame's side over the ink's: room for augmentation to turn the drawing.
@@ -28,11 +36,13 @@ def frame(pictures: Array, framing: Framing, xp: Namespace = np) -> Array:
 
     A picture with no ink on it comes out pure white.
     """
-    shades = lay_on_white(xp.astype(xp.transpose(pictures, (0, 3, 1, 2)), "float32") / 255, xp)
+    # Stacked, because NumPy's transpose would leave channels interleaved and slow every later step.
+    planes = xp.stack([pictures[..., channel] for channel in range(pictures.shape[3])], axis=1)
+    shades = lay_on_white(xp.astype(planes, "float32") / 255, xp)
     ink = lift_ink(shades, xp)
     strength = xp.max(ink, axis=1, keepdims=True)
     peak = largest(strength, xp)
-    marks = xp.maximum(strength - peak / 4, 0.0)
+    marks = at_least(strength - peak / 4, 0.0, xp)
     top, bottom = _span(xp.sum(marks, axis=3, keepdims=True), 2, xp)
     left, right = _span(xp.sum(marks, axis=2, keepdims=True), 3, xp)
     extent = xp.maximum(bottom - top, right - left)

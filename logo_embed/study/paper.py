@@ -40,9 +40,13 @@ def lift_ink(pictures: Array, xp: Namespace) -> Array:
     down = _surface_terms((rows + 0.5) / (rows[-1] + 1), xp)
     across = _surface_terms((columns + 0.5) / (columns[-1] + 1), xp)
     light = xp.reshape(light, (-1, channels, 3, 3))
-    paper = down @ (light @ xp.transpose(across, (1, 0))) + tone[..., None]
-    floor = 0.02 + 4 * grain[..., None]
-    return xp.maximum((1 - floor) - pictures / xp.maximum(paper, 0.1), 0.0) / (1 - floor)
+    paper = down @ (light @ xp.transpose(across, (1, 0)))
+    paper += tone[..., None]
+    paper = at_least(paper, 0.1, xp)
+    bare = 1 - (0.02 + 4 * grain[..., None])  # The least share of that light that grain leaves.
+    ink = at_least(bare - pictures / paper, 0.0, xp)
+    ink /= bare
+    return ink
 
 
 def _fit_paper(spots: Array, xp: Namespace) -> tuple[Array, Array, Array]:
@@ -89,6 +93,11 @@ def _has_bright_edges(residual: Array, xp: Namespace) -> Array:
     darker = xp.min(pairs, axis=2)
     steps = (darker > -0.05) & (xp.max(pairs, axis=2) - darker > 0.1)
     return xp.mean(xp.astype(steps, "float32"), axis=2, keepdims=True) > 0.02
+
+
+def at_least(pictures: Array, least: float, xp: Namespace) -> Array:
+    """The same as `maximum`, which in NumPy is three times slower against a single number."""
+    return xp.clip(pictures, least, np.inf)
 
 
 def largest(pictures: Array, xp: Namespace) -> Array:
