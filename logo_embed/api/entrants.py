@@ -76,7 +76,7 @@ def run_likeness(framed: FramedStudy, splits: Sequence[Split], weights: Path) ->
             framed, features, references, split.trained, seed=split.seed, asked="brands"
         )
         outcome = Outcome(
-            drawings=grader.embed(features),
+            drawings=grader.embed_all(features),
             references=grader.embed(references),
             likeness=grader.grade_as(framed.brands, features, framed.blank),
         )

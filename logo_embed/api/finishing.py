@@ -39,7 +39,7 @@ def finish_job(
         if not (path := attempt.begin(resume=resume)):
             return None
         version = read_version(path)
-        return path, evaluate_version(version, framed, version.features(framed.pictures))
+        return path, evaluate_version(version, framed, version.study_features(framed))
 
     def save() -> Saved:
         record = {**learnt.record, "job_sha256": hash_job(job)}

@@ -19,6 +19,7 @@ from logo_embed.networks import build_pixels
 from logo_embed.runs.embedder import run_litert
 from logo_embed.runs.pretrained import REPOSITORY
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.rows import Rows
 from logo_embed.training.devices import Devices
 from logo_embed.training.fitting import Trainer
 
@@ -83,7 +84,7 @@ def learn_likeness(
 
 def learn_likeness_grader(
     framed: FramedStudy,
-    features: np.ndarray,
+    features: Rows,
     references: np.ndarray,
     trained: np.ndarray,
     *,

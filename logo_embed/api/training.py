@@ -11,9 +11,11 @@ from logo_embed.api.studies import PathLike, Reading, open_study, require_refere
 from logo_embed.catalogue import LEVELS, Level, check_seed, check_training, look_up, require_choice
 from logo_embed.console import start_tensorflow
 from logo_embed.errors import UsageError
+from logo_embed.files import require_outside_study
 from logo_embed.grading.baseline import evaluate_pixels
 from logo_embed.grading.evaluation import Evaluation
 from logo_embed.runs.folders import prepare_run
+from logo_embed.runs.limits import require_few_enough
 from logo_embed.runs.pretrained import find_weights
 from logo_embed.study.arrays import frame_study, without_unused_colour
 from logo_embed.study.framing import Framing
@@ -72,6 +74,8 @@ def train(
     if not cluster or cluster.place == 0:
         prepare_run(run)
     with open_study(data, **reading) as study:
+        require_outside_study(run, study.root)
+        require_few_enough(model, len(study.drawings), study.root)
         if pretrained:
             require_references(study)
         framed = frame_study(study, Framing(side=method.side, crop=method.crop))
