@@ -1,9 +1,12 @@
-"""Train one model of an experiment on split after split. Importing this imports TensorFlow."""
+"""Train an experiment's models on split after split. Importing this imports TensorFlow."""
 
+import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
@@ -11,30 +14,94 @@ import tensorflow as tf
 
 from logo_embed.api.learning import learn_likeness_grader
 from logo_embed.api.likeness import extract_features
-from logo_embed.errors import TrainingError
-from logo_embed.experiment.outcomes import Outcome
+from logo_embed.experiment.outcomes import Outcome, Shelf
 from logo_embed.experiment.plan import Entrant, Settings, Split
 from logo_embed.exporting.portable import make_portable
-from logo_embed.networks.precision import choose_precision
 from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.framing import Framing
+from logo_embed.study.names import count_of
 from logo_embed.training.fitting import Trainer
+from logo_embed.training.health import DivergenceError
+
+_log = logging.getLogger(__name__)
 
 Outcomes = Iterator[dict[str, Outcome]]  # For each split, by the names that Entrant.views gives.
 
 _BATCH = 256
+_SECONDS_AROUND_A_RUN = 1.5  # To build the network, and to embed with it.
+_SECONDS_FOR_FEATURES = 0.005  # Of the likeness model, for one drawing.
 
 
-def build_trainer(entrant: Entrant, framed: FramedStudy, settings: Settings) -> Trainer:
-    return Trainer(
-        entrant.spec,
-        entrant.recipe,
-        framed,
-        steps=settings.steps,
-        precision=choose_precision(settings.precision),
-    )
+def train_waiting(
+    entrants: list[Entrant],
+    splits: list[Split],
+    framings: Mapping[Framing, FramedStudy],
+    settings: Settings,
+    shelf: Shelf,
+    weights: Path | None,
+) -> dict[Entrant, str]:
+    """Say how long it should take, then train and keep each run that is not on the shelf.
+
+    Gives a note for each entrant whose training failed. The others go on without it.
+    """
+    waiting = {
+        entrant: missing
+        for entrant in entrants
+        if (missing := [split for split in splits if not shelf.has(entrant, split)])
+    }
+    total, left = len(entrants) * len(splits), sum(map(len, waiting.values()))
+    if left < total:
+        _log.info(f"Keeping {count_of(total - left, 'finished run')} of {total:,}.")
+    shared: dict[str, Any] = {"steps": settings.steps, "precision": settings.precision}
+    trainers = {
+        entrant: Trainer(entrant.spec, entrant.recipe, framings[entrant.framing], **shared)
+        for entrant in waiting
+        if not entrant.pretrained
+    }
+    if left:
+        minutes = max(1, round(_estimate_seconds(waiting, trainers) / 60))
+        simulated = any(framed.study.simulated for framed in framings.values())
+        _log.info(
+            f"Expect about {count_of(minutes, 'minute')}: {count_of(left, 'run')} on "
+            f"{splits[0].trained.sum():,} {'simulated ' * simulated}drawings. "
+            "If it is stopped, the same command carries on."
+        )
+    failures = {}
+    for entrant, missing in waiting.items():
+        if entrant.pretrained and weights:
+            finishing = _run_likeness(framings[entrant.framing], missing, weights)
+        else:
+            finishing = _run_network(entrant, trainers.pop(entrant), missing, settings.runs)
+        try:
+            for split, outcomes in zip(missing, finishing, strict=True):
+                shelf.keep(entrant, split, outcomes)
+        except DivergenceError as error:
+            failures[entrant] = f"{entrant.name} is left out, because a run failed. {error}"
+            _log.warning(failures[entrant])
+    return failures
 
 
-def run_network(entrant: Entrant, trainer: Trainer, splits: Sequence[Split], runs: int) -> Outcomes:
+def _estimate_seconds(
+    waiting: Mapping[Entrant, list[Split]], trainers: Mapping[Entrant, Trainer]
+) -> float:
+    """Time a few steps of one network with a decoder, and of one without."""
+    paces: dict[bool, float] = {}
+    seconds = _SECONDS_AROUND_A_RUN * sum(map(len, waiting.values()))
+    for entrant, splits in waiting.items():
+        decodes, rows = entrant.spec.objective == "vae", np.flatnonzero(splits[0].trained)
+        if entrant.pretrained:
+            seconds += _SECONDS_FOR_FEATURES * len(splits[0].trained)
+            continue
+        if decodes not in paces:
+            with suppress(DivergenceError):  # Its first run will say so.
+                paces[decodes] = trainers[entrant].estimate_seconds(rows)
+        seconds += paces.get(decodes, 0) * len(splits)
+    return seconds
+
+
+def _run_network(
+    entrant: Entrant, trainer: Trainer, splits: Sequence[Split], runs: int
+) -> Outcomes:
     """Train from scratch on each split, and embed in float32, as a saved version would."""
     framed, kept = trainer.framed, "encoder" if entrant.spec.objective == "vae" else "model"
     trainer.warm_up(np.flatnonzero(splits[0].trained))
@@ -43,11 +110,8 @@ def run_network(entrant: Entrant, trainer: Trainer, splits: Sequence[Split], run
         network, autograph=False, input_signature=[tf.TensorSpec(network.input_shape)]
     )
     for split in splits:
-        task, start = f"{entrant.name} {split.run}/{runs}", time.perf_counter()
-        try:
-            trainer.fit(np.flatnonzero(split.trained), split.seed, task)
-        except TrainingError as error:
-            raise TrainingError(f"{task}: {error} The finished runs are kept.") from error
+        start = time.perf_counter()
+        trainer.fit(np.flatnonzero(split.trained), split.seed, f"{entrant.name} {split.run}/{runs}")
         seconds = time.perf_counter() - start
         network.set_weights(trainer.networks[kept].get_weights())
         values = np.concatenate(
@@ -65,7 +129,7 @@ def run_network(entrant: Entrant, trainer: Trainer, splits: Sequence[Split], run
         }
 
 
-def run_likeness(framed: FramedStudy, splits: Sequence[Split], weights: Path) -> Outcomes:
+def _run_likeness(framed: FramedStudy, splits: Sequence[Split], weights: Path) -> Outcomes:
     """Learn from brands, as the networks do. Each run's time includes the pass that all share."""
     start = time.perf_counter()
     _, features, references = extract_features(framed, weights)

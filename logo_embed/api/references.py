@@ -41,8 +41,10 @@ def set_references(run: PathLike, folder: PathLike) -> Referenced:
     brands = tuple(sorted(set(owners)))
     places = np.array([brands.index(owner) for owner in owners])
     grader = adapt_grader(old.grader, old.level, old.features(pictures), places)
-    # The figures were measured against the old references.
-    record = {key: value for key, value in old.record.items() if key != "figures"}
+    # The figures were measured against the old references, and this is not what `train` saved.
+    record = {
+        key: value for key, value in old.record.items() if key not in ("figures", "job_sha256")
+    }
     version = replace(old, brands=brands, grader=grader, record=record)
 
     start_tensorflow()

@@ -1,7 +1,6 @@
 """`train`: fit a model on a study, measure it, and add it to a run."""
 
 import logging
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
@@ -16,7 +15,7 @@ from logo_embed.grading.baseline import evaluate_pixels
 from logo_embed.grading.evaluation import Evaluation
 from logo_embed.runs.folders import prepare_run
 from logo_embed.runs.limits import require_few_enough
-from logo_embed.runs.pretrained import find_weights
+from logo_embed.runs.pretrained import find_weights, hash_weights
 from logo_embed.study.arrays import frame_study, without_unused_colour
 from logo_embed.study.framing import Framing
 from logo_embed.study.trainable import choose_training, require_trainable
@@ -87,7 +86,7 @@ def train(
             framed = without_unused_colour(framed)
         baseline = evaluate_pixels(framed, trained)
 
-    found = find_weights(weights) if pretrained else Path()
+    found = find_weights(weights) if pretrained else None
     start_tensorflow()
     from logo_embed.api.finishing import finish_job
     from logo_embed.api.learning import learn_likeness, learn_network
@@ -109,11 +108,11 @@ def train(
         sampling=sampling,
         beta=method.beta if model == "beta-vae" else None,
         learn_from=learn_from,
-        weights=weights and os.fspath(weights),
+        weights=hash_weights(found) or None,
     )
 
     def learn(attempt: Attempt) -> Learnt:
-        if pretrained:
+        if found:
             learnt = learn_likeness(framed, trained, seed=seed, asked=learn_from, weights=found)
         else:
             learnt = learn_network(

@@ -7,8 +7,8 @@ from typing import Literal
 
 from logo_embed.catalogue import PAPER_MODELS
 from logo_embed.experiment.figures import FIGURES, PARTS, Figure, Part, Sample
-from logo_embed.metrics.jackknife import estimate
-from logo_embed.metrics.significance import correct_by_holm, p_value
+from logo_embed.experiment.plan import saw_ratings
+from logo_embed.metrics.significance import correct_by_holm, estimate_over_runs
 
 Verdict = Literal["holds", "unclear", "reversed"]
 
@@ -59,19 +59,19 @@ def compare_pairs(samples: Mapping[str, Sample], part: Part, figure: Figure) -> 
     """Every pair of models, from the best down."""
     order = sorted(samples, key=lambda name: -samples[name].replicates[0])
     pairs = list(itertools.combinations(order, 2))
-    leads = [(samples[a].replicates - samples[b].replicates, samples[a].sizes) for a, b in pairs]
-    raw = [p_value(*lead) for lead in leads]
+    leads = [estimate_over_runs(*samples[ahead].less(samples[behind])) for ahead, behind in pairs]
+    corrected = correct_by_holm([p for _, p in leads])
     return [
         Difference(part, figure, ahead, behind, lead.value, lead.low, lead.high, p, holm)
-        for (ahead, behind), lead, p, holm in zip(
-            pairs, itertools.starmap(estimate, leads), raw, correct_by_holm(raw), strict=True
-        )
+        for (ahead, behind), (lead, p), holm in zip(pairs, leads, corrected, strict=True)
     ]
 
 
 def judge_claims(differences: Sequence[Difference]) -> Iterator[Finding]:
-    """The claims whose models all took part."""
+    """The claims whose models all took part. One that saw ratings is not judged on those."""
     for (claim, sides), part, figure in itertools.product(_CLAIMS.items(), PARTS, FIGURES):
+        if (part, figure) == ("training", "fine") and any(map(saw_ratings, sides[0])):
+            continue
         found = [d for d in differences if (d.part, d.figure) == (part, figure)]
         needed = set(itertools.product(*sides))
         if not all(any({d.ahead, d.behind} == set(pair) for d in found) for pair in needed):

@@ -26,6 +26,10 @@ class Sample(NamedTuple):
     replicates: np.ndarray
     sizes: np.ndarray
 
+    def less(self, other: "Sample") -> "Sample":
+        """The paired difference from a figure of the same drawings and runs."""
+        return Sample(self.runs - other.runs, self.replicates - other.replicates, self.sizes)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking:
@@ -52,7 +56,7 @@ def sample_figure(
             rows &= ~np.isnan(framed.ratings + outcome.likeness)
         if rows.any():
             measure = _replicate_coarse if figure == "coarse" else _replicate_fine
-            replicates[place] = measure(framed, split, outcome, rows, knife.of(rows))
+            replicates[place] = measure(framed, split, outcome, rows, knife)
             counted |= rows
     mean = _mean_over_runs(replicates)
     return None if np.isnan(mean[0]) else Sample(replicates[:, 0], mean, knife.sizes(counted))
@@ -87,12 +91,18 @@ def _choose_rows(split: Split, part: Part) -> np.ndarray:
 def _replicate_coarse(
     framed: FramedStudy, split: Split, outcome: Outcome, rows: np.ndarray, knife: Jackknife
 ) -> np.ndarray:
-    itself = np.arange(rows.sum()) if split.trained[rows].all() else None
-    known = outcome.drawings[split.trained]
-    nearest = metrics.nearest_neighbours(outcome.drawings[rows], known, itself=itself)
-    right = framed.brands[split.trained][nearest] == framed.brands[rows]
-    cell = np.zeros(len(right), int)
-    return divide(knife.sums(right, cell, 1), knife.sums(1, cell, 1))[:, 0]
+    """A participant who is left out stops being a neighbour too: neighbours err together."""
+    queries, known = outcome.drawings[rows], outcome.drawings[split.trained]
+    itself = np.arange(len(queries)) if split.trained[rows].all() else None
+    own, theirs = knife.of(rows), knife.of(split.trained)
+    nearest = metrics.nearest_neighbours(queries, known, itself=itself)
+    lost = theirs.blocks[nearest]
+    second = metrics.nearest_neighbours(queries, known, itself=itself, unlike=(lost, theirs.blocks))
+    right, instead = framed.brands[split.trained][[nearest, second]] == framed.brands[rows]
+    cell = np.zeros(len(queries), int)
+    hits = own.sums(right, cell, 1)[:, 0]
+    hits[1:] += np.bincount(lost, (instead * 1 - right) * (lost != own.blocks), knife.count)
+    return divide(hits, own.sums(1, cell, 1)[:, 0])
 
 
 def _replicate_fine(
@@ -100,7 +110,7 @@ def _replicate_fine(
 ) -> np.ndarray:
     graded = outcome.likeness[rows], framed.ratings[rows], framed.brands[rows]
     cells = np.unique(framed.brands[rows], return_inverse=True)[1]
-    taus = order_agreement(*graded, cells, knife).tau
+    taus = order_agreement(*graded, cells, knife.of(rows)).tau
     # The replicates thin out the pairs of a huge brand. The figure itself counts them all.
     return taus - taus[0] + (metrics.fine_coefficient(*graded).coefficient or 0)
 

@@ -43,9 +43,10 @@ class Outcome:
 class Shelf:
     """Finished runs, each named by a hash of all that it came from, so none is ever stale."""
 
-    def __init__(self, out: Path, framed: FramedStudy, settings: Settings) -> None:
+    def __init__(self, out: Path, framed: FramedStudy, settings: Settings, weights: str) -> None:
+        """`weights` is a hash of the pretrained ones, if any entrant has them."""
         self._folder, self._framed, self._settings = out / FOLDER, framed, settings
-        study = framed.study
+        self._weights, study = weights, framed.study
         self._files = [d.file or "" for d in study.drawings] + [r.file for r in study.references]
         named = json.dumps([metadata.version("logo-embed"), self._files])
         self._study = hashlib.sha256(named.encode())
@@ -93,6 +94,8 @@ class Shelf:
         settings = self._settings.steps, self._settings.precision, split.seed
         digest.update(json.dumps([asdict(entrant.recipe), settings]).encode())
         digest.update(split.trained.data)
+        if entrant.pretrained:
+            digest.update(self._weights.encode())
         if entrant.recipe.relevance:
             digest.update(self._framed.ratings[split.trained].data)
         return self._folder / f"{view}-{split.run:02}-{digest.hexdigest()[:12]}.npz"

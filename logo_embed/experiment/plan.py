@@ -9,9 +9,11 @@ from logo_embed.catalogue import MODELS, SAMPLINGS, ModelSpec, Recipe, look_up, 
 from logo_embed.errors import UsageError
 from logo_embed.study.arrays import FramedStudy
 from logo_embed.study.framing import Framing
+from logo_embed.study.splits import mark_unseen
 from logo_embed.study.trainable import choose_training
 
 MAX_RUNS = 1000
+_BY_RELEVANCE = "-relevance"
 # One length for every model. The paper's RankNet needs more than 65 epochs to learn its drawings.
 _EPOCHS = {"tuned": 50, "paper": 100}
 
@@ -35,6 +37,10 @@ class Entrant:
     name: str
     spec: ModelSpec
     recipe: Recipe
+
+    @property
+    def pretrained(self) -> bool:
+        return self.spec.network == "pretrained"
 
     @property
     def framing(self) -> Framing:
@@ -72,10 +78,20 @@ def list_entrants(
         spec, method = look_up(name, recipe, beta=beta if name == "beta-vae" else None)
         entrants.append(Entrant(name, spec, method))
         if sampling == "relevance" and spec.takes_relevance:
-            entrants.append(Entrant(f"{name}-relevance", spec, replace(method, relevance=True)))
+            entrants.append(Entrant(name + _BY_RELEVANCE, spec, replace(method, relevance=True)))
     if sampling == "relevance" and not any(entrant.recipe.relevance for entrant in entrants):
         raise UsageError("--sampling relevance is for deeprank and ranknet. Add one to --models.")
     return entrants
+
+
+def saw_ratings(name: str) -> bool:
+    return name.endswith(_BY_RELEVANCE)
+
+
+def fit_holdout(framed: FramedStudy, holdout: float) -> float:
+    """The share asked for, or a larger one if some folds would otherwise hold nobody."""
+    groups = len(np.unique(framed.groups[~framed.blank]))
+    return max(holdout, 1 / groups) if holdout and groups > 1 else 0.0
 
 
 def plan_splits(framed: FramedStudy, runs: int, holdout: float, seed: int) -> list[Split]:
@@ -85,7 +101,9 @@ def plan_splits(framed: FramedStudy, runs: int, holdout: float, seed: int) -> li
     for run in range(runs):
         repeat, fold = divmod(run, folds)
         trained = choose_training(framed, holdout, seed + repeat, fold)
-        unseen = ~np.isin(framed.groups, framed.groups[trained]) & (holdout > 0)
+        unseen = mark_unseen(
+            framed.groups, framed.brands, framed.blank, trained, share=holdout, fold=fold
+        )
         splits.append(
             Split(run=run + 1, seed=(seed + run) % 2**32, trained=trained, held_out=unseen)
         )

@@ -1,7 +1,7 @@
 """An experiment's results, from the outcomes of its runs."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -19,14 +19,14 @@ from logo_embed.experiment.figures import (
     sample_figure,
 )
 from logo_embed.experiment.outcomes import Outcome
-from logo_embed.experiment.plan import Settings, Split
-from logo_embed.metrics.jackknife import estimate
+from logo_embed.experiment.plan import Settings, Split, saw_ratings
+from logo_embed.metrics.significance import estimate_over_runs
 from logo_embed.study.arrays import FramedStudy
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mean:
-    """A figure's mean over runs, its 95% interval over participants, and its value in each run."""
+    """A figure's mean over runs, its 95% interval, and its value in each run."""
 
     value: float
     low: float | None
@@ -80,6 +80,7 @@ def summarise_runs(
     splits: list[Split],
     trained: Mapping[str, list[Outcome]],
     baselines: Mapping[str, Outcome],
+    failures: Iterable[str] = (),
 ) -> Experiment:
     """Measure every model on every split, and compare them in pairs."""
     outcomes = {**trained, **{name: [each] * len(splits) for name, each in baselines.items()}}
@@ -100,7 +101,7 @@ def summarise_runs(
         Standing(
             model=name,
             baseline=name in baselines,
-            saw_ratings=name.endswith("-relevance"),
+            saw_ratings=saw_ratings(name),
             seconds=fmean(outcome.seconds for outcome in outcomes[name]),
             training=gather(name, "training"),
             held_out=gather(name, "held_out"),
@@ -113,29 +114,35 @@ def summarise_runs(
         drawings=len(framed.brands),
         brands=len(np.unique(framed.brands)),
         settings=settings,
-        notes=[*framed.study.notes, *_explain(framed, models)],
+        notes=[*framed.study.notes, *failures, *_explain(framed, settings, models)],
         models=models,
         differences=differences,
-        findings=list(judge_claims(differences)),
+        findings=list(judge_claims(differences)) if settings.runs > 1 else [],
     )
 
 
 def _average(sample: Sample | None, least: float) -> Mean | None:
     if sample is None:
         return None
-    mean = estimate(sample.replicates, sample.sizes)
+    mean, _ = estimate_over_runs(*sample)
     low, high = (end and min(max(end, least), 1.0) for end in (mean.low, mean.high))
     runs = [None if np.isnan(run) else float(run) for run in sample.runs]
     return Mean(value=mean.value, low=low, high=high, runs=runs)
 
 
-def _explain(framed: FramedStudy, models: list[Standing]) -> Iterator[str]:
+def _explain(framed: FramedStudy, settings: Settings, models: list[Standing]) -> Iterator[str]:
     if not any(model.held_out.coarse for model in models):
         yield "Nothing is held out, so these figures don't show how new drawings will fare."
     if not len(framed.references):
         yield "Fine and memorability need the true logos, in a references folder."
     elif not any(model.training.fine for model in models):
         yield "Fine needs ratings that vary within a brand."
+    elif any(model.held_out.coarse and not model.held_out.fine for model in models):
+        yield "Held-out fine needs two differently rated drawings of a brand in one fold."
+    if len(np.unique(framed.brands[~framed.blank])) == 1:
+        yield "There is one brand, so every neighbour has it, and coarse means nothing."
+    if settings.runs == 1:
+        yield "One run cannot show what is owed to its seed, so no claim is judged."
     if framed.study.ranked:
         yield "The ratings are ranks within a brand, so they cannot check a ranking of brands."
     if any(model.saw_ratings for model in models):

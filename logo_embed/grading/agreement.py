@@ -9,6 +9,7 @@ from logo_embed.metrics.concordance import linear_agreement, number_cells, order
 from logo_embed.metrics.jackknife import Estimate, Jackknife, estimate, estimate_correlation
 from logo_embed.metrics.memorability import Correlation, memorability_coefficient
 from logo_embed.metrics.scales import round_off, standings
+from logo_embed.study.splits import mark_unseen
 
 MAX_RATERS = 10
 
@@ -151,8 +152,10 @@ def _among_raters(
 
 
 def _unseen(grades: Grades) -> np.ndarray:
-    groups = grades.framed.groups
-    return ~np.isin(groups, [] if grades.trained_on is None else groups[grades.trained_on])
+    framed = grades.framed
+    if grades.trained_on is None:
+        return np.ones(len(framed.groups), bool)
+    return mark_unseen(framed.groups, framed.brands, framed.blank, grades.trained_on)
 
 
 def _explain_no_pairs(ratings: np.ndarray) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from logo_embed import metrics
 from logo_embed.study.arrays import FramedStudy
 from logo_embed.study.framed import fingerprint
+from logo_embed.study.splits import mark_unseen
 
 _SAME_DRAWING = 0.975  # The least cosine between the fingerprints of two copies.
 # The search for neighbours grows with the square of a study. Past this many multiplications, a
@@ -95,7 +96,7 @@ def evaluate_embeddings(
     participant's other drawings, at the lowest grade, and is nobody's neighbour.
     """
     trained = known.find(framed)
-    unseen = ~np.isin(framed.groups, framed.groups[trained])
+    unseen = mark_unseen(framed.groups, framed.brands, framed.blank, trained)
     searching = unseen & ~framed.blank & np.isin(framed.brands, known.brands)
     coarse = (
         _search(embeddings[trained], framed.brands[trained]),

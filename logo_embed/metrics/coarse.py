@@ -7,11 +7,16 @@ _QUERIES_AT_ONCE = 512
 
 
 def nearest_neighbours(
-    queries: np.ndarray, known: np.ndarray, *, itself: np.ndarray | None = None
+    queries: np.ndarray,
+    known: np.ndarray,
+    *,
+    itself: np.ndarray | None = None,
+    unlike: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> np.ndarray:
     """For each of Q×D queries, the row of the nearest of K×D known embeddings, by Euclid.
 
-    `itself` gives a row that each query may not choose. Neither set is ever copied whole.
+    `itself` gives a row that each query may not choose. `unlike` labels the queries and the known,
+    and a query may not choose one with its own label. Neither set is ever copied whole.
     """
     # Centred, so that float32 can tell apart embeddings that lie close together.
     centre = known.mean(axis=0, dtype="float32")
@@ -27,6 +32,8 @@ def nearest_neighbours(
                 own = itself[rows] - first
                 here = np.flatnonzero((own >= 0) & (own < len(block)))
                 closeness[here, own[here]] = -np.inf
+            if unlike is not None:
+                closeness[unlike[0][rows, None] == unlike[1][first : first + len(block)]] = -np.inf
             found = closeness.argmax(axis=1)
             values = closeness[np.arange(len(found)), found]
             nearest[rows] = np.where(values > best[rows], first + found, nearest[rows])

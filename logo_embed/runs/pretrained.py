@@ -1,5 +1,6 @@
 """The pretrained weights under the `likeness` model: from the Hugging Face hub, or a folder."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -13,6 +14,14 @@ ADVICE = (
     f"Download {_FILE} from https://huggingface.co/{REPOSITORY} into a folder, "
     "and give that folder with --weights."
 )
+
+
+def hash_weights(file: Path | None) -> str:
+    """What tells one file of weights from another, wherever it is kept. Empty for none."""
+    if file is None:
+        return ""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
 
 
 def find_weights(folder: str | os.PathLike[str] | None) -> Path:

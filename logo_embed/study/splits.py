@@ -41,8 +41,35 @@ def hold_out(
     With a share of a fifth, folds 0 to 4 mark each group once, and so on for other shares.
     """
     places = deal_groups(groups, brands, seed) + fold
-    held = np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
+    held = _take_share(places, share)
     for brand in np.setdiff1d(brands, brands[~held]):
         if held[brands == brand].all():
             held[places == places[brands == brand][0]] = False
     return held
+
+
+def mark_unseen(
+    groups: np.ndarray,
+    brands: np.ndarray,
+    blank: np.ndarray,
+    trained: np.ndarray,
+    *,
+    share: float | None = None,
+    fold: int = 0,
+) -> np.ndarray:
+    """Mark the drawings of the groups that have none among the `trained`.
+
+    Someone who drew only blanks never trains, so such groups are dealt to the two sides by `share`,
+    or else as the others fell. All on one side, their easy grades would flatter it.
+    """
+    unseen, idle = ~np.isin(groups, groups[trained]), ~np.isin(groups, groups[~blank])
+    if idle.any() and not idle.all():
+        if share is None:
+            share = len(np.unique(groups[unseen & ~idle])) / len(np.unique(groups[~idle]))
+        unseen[idle] = _take_share(deal_groups(groups[idle], brands[idle], 0) + fold, share)
+    return unseen
+
+
+def _take_share(places: np.ndarray, share: float) -> np.ndarray:
+    """Mark evenly spaced places in a queue."""
+    return np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)

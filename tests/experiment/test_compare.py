@@ -8,6 +8,8 @@ import pytest
 from PIL import Image
 
 from logo_embed import api
+from logo_embed.objectives import triplet
+from logo_embed.study.simulated import write_study
 from logo_embed.training.fitting import Trainer
 
 
@@ -61,6 +63,8 @@ def test_every_model_and_baseline_has_a_row(compared):
     assert len(read_csv(out / "differences.csv")) == 4 * 7 * 6 / 2
     claims = {finding.claim for finding in experiment.findings}
     assert claims == {"Relevance helps DeepRank", "The VAE's mean beats a sample"}
+    judged = [(f.part, f.figure) for f in experiment.findings if f.claim.startswith("Relevance")]
+    assert ("training", "fine") not in judged
 
 
 def test_all_share_the_folds_and_each_repeat_holds_everyone_out_once(compared):
@@ -144,6 +148,27 @@ def test_the_papers_own_experiment_holds_nothing_out(cli, study, tmp_path):
     rows = read_csv(tmp_path / "models.csv")
     assert {row["held_out_coarse"] for row in rows} == {""}
     assert float(rows[1]["training_coarse"]) > 0.9
+
+
+def test_a_model_that_fails_is_left_out_and_named(cli, study, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        triplet, "band_triplet_loss", lambda points, *_, **__: points[0, 0] * np.nan
+    )
+
+    result = cli("compare", "--data", study, "--out", tmp_path, "--models", "deeprank")
+
+    assert "deeprank is left out" in result.stdout
+    assert [row["model"] for row in read_csv(tmp_path / "models.csv")] == ["pixels", "hog", "ink"]
+
+
+def test_with_few_participants_every_run_holds_one_out(tmp_path):
+    write_study(tmp_path, participants=3, brands=2)
+
+    experiment = api.compare(data=tmp_path, out=tmp_path / "out", models="pixels")
+
+    assert experiment.settings.holdout == 1 / 3
+    assert None not in experiment.models[0].held_out.coarse.runs
+    assert any(note.startswith("Held-out fine needs") for note in experiment.notes)
 
 
 def test_plain_class_folders_get_coarse_alone(cli, study, tmp_path):

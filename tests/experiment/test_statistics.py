@@ -13,6 +13,7 @@ from logo_embed.experiment.differences import Difference, judge_claims
 from logo_embed.experiment.outcomes import Outcome
 from logo_embed.experiment.plan import Settings, plan_splits
 from logo_embed.experiment.results import summarise_runs
+from logo_embed.grading.evaluation import TrainingDrawings, evaluate_embeddings
 from logo_embed.metrics.significance import correct_by_holm
 from logo_embed.study.arrays import frame_study
 from logo_embed.study.framing import Framing
@@ -40,30 +41,57 @@ def test_intervals_and_differences_match_leaving_each_participant_out(figure, fr
     runs = {name: [make_up(framed, noises[name], run) for run in range(4)] for name in noises}
 
     def measure(name, without):
+        """In each run."""
         each = []
         for split, made in zip(splits, runs[name], strict=True):
             rows, brands = split.held_out & (framed.groups != without), framed.brands
-            known = made.drawings[split.trained], brands[split.trained]
+            among = split.trained & (framed.groups != without)
+            known = made.drawings[among], brands[among]
             graded = made.likeness[rows], framed.ratings[rows], brands[rows]
             each.append(
                 metrics.coarse_coefficient(made.drawings[rows], brands[rows], *known)
                 if figure == "coarse"
                 else metrics.fine_coefficient(*graded).coefficient
             )
-        return np.mean(each)
+        return each
 
-    def error(values):
-        return np.sqrt(19 / 20 * np.sum((values[1:] - values[0]) ** 2))
+    def student(values):
+        means = values.mean(axis=1)
+        people, seeds = 19 / 20 * np.sum((means[1:] - means[0]) ** 2), values[0].var(ddof=1) / 4
+        freedom = (people + seeds) ** 2 / (people**2 / 19 + seeds**2 / 3)
+        return scipy.stats.t(freedom, loc=means[0], scale=np.sqrt(people + seeds))
 
     good, poor = (np.array([measure(name, p) for p in range(-1, 20)]) for name in noises)
     experiment = summarise_runs(framed, SETTINGS, splits, runs, {})
 
     mean = getattr(experiment.models[1].held_out, figure)
-    assert mean.value == pytest.approx(poor[0])
-    assert mean.high - mean.value == pytest.approx(scipy.stats.t.ppf(0.975, 19) * error(poor))
+    assert mean.value == pytest.approx(poor[0].mean())
+    assert (mean.low, mean.high) == pytest.approx(student(poor).interval(0.95))
     (lead,) = (d for d in experiment.differences if (d.part, d.figure) == ("held_out", figure))
-    assert (lead.ahead, lead.lead) == ("good", pytest.approx(good[0] - poor[0]))
-    assert lead.p == pytest.approx(2 * scipy.stats.t.sf(lead.lead / error(good - poor), 19))
+    assert (lead.ahead, lead.lead) == ("good", pytest.approx(np.mean(good[0] - poor[0])))
+    assert lead.p == pytest.approx(2 * student(good - poor).cdf(0))
+
+
+def test_equal_models_seldom_differ(framed):
+    splits, ps = plan_splits(framed, 4, 0.5, 0), []
+    for trial in range(60):
+        runs = {name: [make_up(framed, 0.6, [trial, ord(name)])] * 4 for name in "ab"}
+        differences = summarise_runs(framed, SETTINGS, splits, runs, {}).differences
+        ps.append([difference.p for difference in differences])
+
+    assert (np.mean(np.array(ps) < 0.05, axis=0) <= 0.1).all()
+
+
+def test_people_who_drew_only_blanks_fall_on_both_sides_like_the_rest(framed):
+    alone = replace(framed, groups=np.arange(100), blank=np.arange(100) % 10 == 0)
+
+    splits = plan_splits(alone, 5, 0.2, 0)
+
+    assert [split.held_out[alone.blank].sum() for split in splits] == [2] * 5
+    assert (sum(split.held_out for split in splits) == 1).all()
+    embeddings = make_up(framed, 0.1, 0).drawings
+    known = TrainingDrawings.choose(alone, embeddings, splits[0].trained)
+    assert evaluate_embeddings("made up", alone, embeddings, None, known).held_out.drawings == 20
 
 
 def test_ranks_within_a_brand_never_check_the_ranking(framed):
