@@ -116,6 +116,18 @@ def test_ink_that_touches_the_box_stays_and_the_box_goes(tmp_path):
     assert [*rows[[0, -1]], *columns[[0, -1]]] == pytest.approx([0.46, 0.5, 0, 0.24], abs=0.02)
 
 
+def test_folds_across_the_page_are_not_a_drawing(tmp_path):
+    forms = [make_form(drawing) for drawing in (scribble(0), None)]
+    for form in forms:
+        for fold in ((0, 340, 900, 330), (420, 0, 426, 700)):
+            ImageDraw.Draw(form).line(fold, fill=(200, 195, 185), width=2)
+
+    result = import_forms(tmp_path, forms)
+
+    assert resemblance(result.root / result.added[0], scribble(0)) > 0.95
+    assert result.blank == result.added[1:] == ["drawings/a/1_1_a.png"]
+
+
 def test_a_form_with_no_box_or_with_two_is_listed(tmp_path):
     form = make_form(scribble(0), skew=0)
     double = Image.fromarray(np.hstack([form, form]))

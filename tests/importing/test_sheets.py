@@ -1,5 +1,6 @@
 import pytest
 from importing.samples import WHITE, make_sheet, resemblance, scribble, snapshot
+from PIL import Image
 
 from logo_embed import api
 from logo_embed.errors import StudyError
@@ -48,6 +49,42 @@ def test_each_cell_is_its_drawing_ranked_by_its_place(look, tmp_path, cli):
     assert "lowest: 1 (drawings/acme/a_r02_c02.png)" in output
     for cut, drawing in zip(study.drawings, DRAWINGS, strict=True):
         assert drawing is WHITE or resemblance(root / cut.file, drawing) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("skew", "look"),
+    [
+        (0.7, {"lines": 1}),
+        (-0.3, {"lines": 2, "margin": 30}),
+        (-3, {"gutter": 16, "margin": 40, "frames": 2}),
+    ],
+    ids=str,
+)
+def test_a_ruled_sheet_is_set_straight(skew, look, tmp_path):
+    sheet = make_sheet(DRAWINGS[6:], 3, **look).rotate(skew, Image.BICUBIC, fillcolor="white")
+    sheet.save(tmp_path / "a.jpg")
+
+    result = api.import_sheet(tmp_path / "a.jpg", rows=3, columns=3, brand="a", data=tmp_path / "s")
+
+    for file, drawing in zip(result.added, DRAWINGS[6:], strict=True):
+        assert resemblance(result.root / file, drawing) > 0.95
+
+
+@pytest.mark.parametrize(("count", "blanks"), [(None, 0), (4, 0), (5, 1)])
+def test_a_centred_last_row_starts_with_no_blank_unless_counted(count, blanks, tmp_path):
+    result = import_sheet(tmp_path, [*DRAWINGS[:3], WHITE, DRAWINGS[3]], count=count)
+
+    assert len(result.blank) == blanks
+    assert ratings(tmp_path) == list(range(1, 5 + blanks))
+
+
+def test_a_last_row_centred_between_the_columns_is_refused(tmp_path):
+    sheet = make_sheet([*DRAWINGS[6:12] * 4, WHITE], 3)
+    sheet.paste(make_sheet(DRAWINGS[:2], 2), (64, 8 * 128))
+    sheet.save(tmp_path / "a.png")
+
+    with pytest.raises(StudyError, match="between the columns"):
+        api.import_sheet(tmp_path / "a.png", rows=9, columns=3, brand="a", data=tmp_path / "s")
 
 
 def test_best_first_reverses_the_ranks_and_count_keeps_a_last_blank(tmp_path):

@@ -9,6 +9,7 @@ import scipy
 from PIL import Image
 
 from logo_embed.errors import StudyError
+from logo_embed.study.importing.creases import find_creases, paint_out
 from logo_embed.study.importing.cutting import blank_like, find_strokes, is_bare, shrink
 from logo_embed.study.importing.lines import Line, find_lines
 
@@ -35,21 +36,23 @@ class Box:
 def cut_inside_box(path: Path, page: Image.Image) -> Image.Image:
     """The inside of the outermost box, set straight. It is pure white if nothing was drawn."""
     small, factor = shrink(page, 700)
-    box = _choose(path, _find_boxes(find_strokes(small) > _LINE_INK), small.size)
+    ink, shortest = find_strokes(small) > _LINE_INK, _SMALLEST * min(small.size)
+    levels, uprights = find_lines(ink, shortest), find_lines(ink.T, shortest)
+    box = _choose(path, _find_boxes(levels, uprights, shortest), small.size)
+    creases = find_creases(levels, box.corners), find_creases(uprights, box.corners[:, ::-1])
     coarse = max(1, int(box.sides.max() * factor / _CUT_SIDE + 0.5))
     corners = ((box.corners + 0.5) * factor / coarse).ravel().tolist()
     width, height = (round(side * factor / coarse) for side in box.sides)
-    inside = page.reduce(coarse).transform(
+    inside = paint_out(page.reduce(coarse), *creases, factor / coarse).transform(
         (width, height), Image.Transform.QUAD, corners, Image.Resampling.BILINEAR
     )
     inside = _drop_outline(inside)
     return blank_like(inside) if is_bare(inside) else inside
 
 
-def _find_boxes(ink: np.ndarray) -> list[Box]:
-    shortest = _SMALLEST * min(ink.shape)
+def _find_boxes(levels: list[Line], uprights: list[Line], shortest: float) -> list[Box]:
     boxes = []
-    pairs = (combinations(find_lines(mask, shortest), 2) for mask in (ink, ink.T))
+    pairs = combinations(levels, 2), combinations(uprights, 2)
     for (top, bottom), (left, right) in product(*pairs):
         a, c = _cross(top, left), _cross(bottom, right)
         if min(c[0] - a[0], c[1] - a[1]) < shortest:

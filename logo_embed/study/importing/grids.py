@@ -8,6 +8,7 @@ from PIL import Image
 
 from logo_embed.errors import StudyError
 from logo_embed.study.importing.cutting import shrink
+from logo_embed.study.importing.lines import measure_skew
 
 _NOISE = 14  # What JPEG does to bare paper, in levels of 255.
 _RIM = 0.15  # How far into a cell its frame can lie.
@@ -17,6 +18,9 @@ def cut_cells(path: Path, sheet: Image.Image, rows: int, columns: int) -> list[I
     """The cells, row by row. Raises StudyError if the drawings do not lie on such a grid."""
     small, factor = shrink(sheet, max(1000, 100 * max(rows, columns)))
     marked = _find_marks(small)
+    if skew := measure_skew(marked, rows, columns):
+        sheet = _turn(sheet, skew)
+        marked = _find_marks(sheet.reduce(factor))
     width, height = (_measure_extent(marked.mean(axis) > 0.01) for axis in (0, 1))
     level = _find_runs(marked, 0.7 * width / columns, axis=1)
     upright = _find_runs(marked, 0.7 * height / rows, axis=0)
@@ -38,9 +42,22 @@ def cut_cells(path: Path, sheet: Image.Image, rows: int, columns: int) -> list[I
             f"{path}: the drawings do not lie on an even grid of {rows} × {columns}. Count the "
             "rows and columns again, and leave out any title or caption with --crop."
         )
+    if rows > 1 and _straddles(ink[down[-2] :], across) and not _straddles(ink, across):
+        raise StudyError(
+            f"{path}: the last row's drawings lie between the columns. Leave that row out with "
+            "--crop, then import a picture of it alone with --continues."
+        )
     ys = np.minimum(_drop_rims(marked, down, across) * factor, sheet.height).tolist()
     xs = np.minimum(_drop_rims(marked.T, across, down) * factor, sheet.width).tolist()
     return [sheet.crop((left, top, right, bottom)) for top, bottom in ys for left, right in xs]
+
+
+def _turn(sheet: Image.Image, degrees: float) -> Image.Image:
+    """The corners that come into view take the usual colour of the sheet's edge."""
+    pixels = np.atleast_3d(np.asarray(sheet))
+    edge = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    colour = tuple(np.median(edge, axis=0).astype(int).tolist())
+    return sheet.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=colour)
 
 
 def _find_marks(sheet: Image.Image) -> np.ndarray:
@@ -116,6 +133,13 @@ def _fits(ink: np.ndarray, edges: np.ndarray, cuts: np.ndarray, breadth: float) 
     middles = busy.take((cuts[:-1] + cuts[1:]) // 2, mode="clip")
     in_pairs = pitch > 1.6 * breadth and middles.mean() < 0.25 * usual
     return not (pitch < 8 or crossed.any() or stray_line or in_pairs)
+
+
+def _straddles(ink: np.ndarray, cuts: np.ndarray) -> bool:
+    """Whether more ink lies on the cuts than midway between them, as in a centred last row."""
+    busy = scipy.ndimage.uniform_filter1d(ink.mean(axis=0), (cuts[1] - cuts[0]) // 20 + 1)
+    on, between = (busy.take(at, mode="clip") for at in (cuts[1:-1], (cuts[:-1] + cuts[1:]) // 2))
+    return bool(on.sum() > max(1.5 * between.sum(), 0.01))
 
 
 def _drop_rims(marked: np.ndarray, cuts: np.ndarray, across: np.ndarray) -> np.ndarray:

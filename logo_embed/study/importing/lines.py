@@ -52,6 +52,25 @@ def find_lines(ink: np.ndarray, shortest: float) -> list[Line]:
     return sorted(lines, key=lambda line: line.offset + line.slope * width / 2)
 
 
+def measure_skew(marked: np.ndarray, rows: int, columns: int) -> float:
+    """The degrees by which a ruled grid is turned clockwise. It is 0 if no rule shows any."""
+    angles = np.linspace(-MAX_SKEW / 2, MAX_SKEW / 2, 401)
+    sharpness, ruled = np.zeros(len(angles)), np.zeros(len(angles), bool)
+    for mask, sign, cells in ((marked, 1, columns), (marked.T, -1, rows)):
+        ys, xs = np.nonzero(mask[1:] & ~mask[:-1])
+        step = len(ys) // 100_000 + 1
+        ys, xs = ys[::step], xs[::step]
+        for turn, slope in enumerate(sign * np.tan(np.radians(angles)) if len(ys) else ()):
+            votes = np.bincount(np.rint(ys - slope * xs + mask.shape[1]).astype(int))
+            sharpness[turn] += (np.diff(votes) ** 2).sum() * step**2
+            # Longer than any one drawing's stroke.
+            longest = (votes[1:] + votes[:-1]).max() * step
+            ruled[turn] |= longest > max(0.5, 1.2 / cells) * np.ptp(xs)
+    best = sharpness.argmax()
+    clearer = sharpness[best] > 1.5 * sharpness[len(angles) // 2]
+    return float(angles[best]) if ruled[best] and clearer else 0
+
+
 def _trace(near: np.ndarray, offset: float, slope: float) -> Line:
     xs = np.arange(near.shape[1])
     ys = np.rint(offset + slope * xs).astype(int)

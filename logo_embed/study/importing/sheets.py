@@ -45,22 +45,24 @@ def read_sheet(sheet: Sheet, holdings: Holdings, result: Imported) -> list[Entry
     bare = [is_bare(cell) for cell in cells]
     if all(bare):
         raise StudyError(f"{sheet.path}: every cell is empty. Check the picture, and --crop.")
-    drawn = len(cells) - bare[::-1].index(False)
+    places = _list_places(sheet, bare, result)
+    drawn = max(number for number, place in enumerate(places, 1) if not bare[place])
     count = sheet.count or drawn
     if count < drawn:
         result.unused.append(
             f"{sheet.path}: cell {drawn:,} is not empty, but --count stops at {count:,}. "
             "Raise it if there are more drawings."
         )
-    elif count < len(cells) and not sheet.count:
+    elif count < len(places) and not sheet.count:
         result.notes.append(
-            f"Empty cells at the end, left out: {len(cells) - count:,}. "
+            f"Empty cells at the end, left out: {len(places) - count:,}. "
             "If some are blank drawings, give the number of drawings with --count."
         )
     mark = digest(sheet.path.read_bytes())
     ranks = _rank(sheet, count, mark, holdings, result)
     entries = []
-    for place, (cell, rank) in enumerate(zip(cells, ranks, strict=False)):
+    for number, (place, rank) in enumerate(zip(places, ranks, strict=False)):
+        cell = blank_like(cells[place]) if bare[place] else cells[place]
         row, column = (index + 1 for index in divmod(place, sheet.columns))
         where = {"sheet": sheet.path.name, "sheet row": str(row), "sheet column": str(column)}
         entries.append(
@@ -68,14 +70,29 @@ def read_sheet(sheet: Sheet, holdings: Holdings, result: Imported) -> list[Entry
                 source=f"{sheet.path}, row {row}, column {column}",
                 brand=sheet.brand,
                 name=f"{sheet.path.stem[:25]}_r{row:02}_c{column:02}.png",
-                picture=encode_cutting(
-                    blank_like(cell) if bare[place] else cell, f"{mark} {place}"
-                ),
+                picture=encode_cutting(cell, f"{mark} {number}"),
                 fields=rank | where,
                 unique=True,
             )
         )
     return entries
+
+
+def _list_places(sheet: Sheet, bare: list[bool], result: Imported) -> list[int]:
+    """The cells in order, without those that only centre a short last row."""
+    places, start = list(range(len(bare))), len(bare) - sheet.columns
+    last = bare[start:]
+    if not start or all(last):
+        return places
+    indent = last.index(False)
+    centred = indent and indent == last[::-1].index(False)
+    if not centred or (sheet.count or 0) > len(bare) - 2 * indent:
+        return places
+    result.notes.append(
+        "The last row is taken to be centred, and its empty cells are left out. "
+        "If it starts with blank drawings, give the number of drawings with --count."
+    )
+    return places[:start] + places[start + indent : -indent]
 
 
 def _crop(sheet: Sheet) -> Image.Image:
