@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from logo_embed.study.framed import Framed
+from logo_embed.study.names import fold, is_missing
 from logo_embed.study.records import Caution, Study
 
 SMALL_SIDE = 64
@@ -26,6 +27,12 @@ def list_cautions(
     )
 
 
+def caution_about(message: str, places: Iterable[str]) -> Iterator[Caution]:
+    """One caution, with the number of `places` in its message, unless there are none."""
+    if listed := tuple(places):
+        yield Caution(message=message.format(f"{len(listed):,}"), places=listed)
+
+
 def _about_pictures(
     study: Study, hashes: np.ndarray, blank: np.ndarray, logos: Framed
 ) -> Iterator[Caution]:
@@ -33,22 +40,22 @@ def _about_pictures(
     for drawing, digest, empty in zip(study.drawings, hashes, blank, strict=True):
         if drawing.file and not empty:
             copies[digest].append(drawing.file)
-    yield from _listing(
+    yield from caution_about(
         "Blank drawings ({}) take the lowest grade and never train. If there is something on one, "
         "scan it again, darker.",
         (d.file for d, empty in zip(study.drawings, blank, strict=True) if d.file and empty),
     )
-    yield from _listing(
+    yield from caution_about(
         "Sets of exact duplicates ({}) stay on one side of any split, but each copy counts. "
         "Remove those that were saved twice.",
         (" = ".join(files) for files in copies.values() if len(files) > 1),
     )
     references = list(zip(study.references, logos.hashes, logos.sides, strict=True))
-    yield from _listing(
+    yield from caution_about(
         "Copies of a reference ({}) are among the drawings. Remove or exclude what nobody drew.",
         (f"{file} = {r.file}" for r, digest, _ in references for file in copies.get(digest, ())),
     )
-    yield from _listing(
+    yield from caution_about(
         f"Small references ({{}}), under {SMALL_SIDE} pixels a side, lack the logo's detail. "
         "Use a larger picture, or an SVG.",
         (f"{r.file} ({side} pixels)" for r, _, side in references if 0 < side < SMALL_SIDE),
@@ -63,11 +70,25 @@ def _about_participants(study: Study) -> Iterator[Caution]:
             'of a split and flatter a model. If anyone drew twice, add a "participant" column.'
         )
     else:
-        yield from _listing(
+        yield from caution_about(
             "Drawings with no participant ({}) each count as a different person's. "
             "Name them in the table.",
             (drawing.file for drawing in unnamed if drawing.file),
         )
+    names = sorted({drawing.participant for drawing in study.drawings if drawing.participant})
+    yield from caution_about(
+        "Participants named like a missing value ({}) each count as one person. If they stand for "
+        "nobody, empty those cells.",
+        filter(is_missing, names),
+    )
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[fold(name)].append(name)
+    yield from caution_about(
+        "Participants whose names differ only in letter case or spacing ({}) count as different "
+        "people. Spell each person's name one way.",
+        (" and ".join(alike) for alike in spellings.values() if len(alike) > 1),
+    )
 
 
 def _about_ratings(study: Study) -> Iterator[Caution]:
@@ -78,18 +99,13 @@ def _about_ratings(study: Study) -> Iterator[Caution]:
             "Check that the right column was read."
         )
     raters = ((d.file, [r.rater for r in d.ratings if r.rater]) for d in study.drawings)
-    yield from _listing(
+    yield from caution_about(
         "Drawings that one rater rated twice ({}) keep both ratings. Remove any repeated line.",
         (file for file, names in raters if file and len(set(names)) < len(names)),
     )
     extras = dict.fromkeys(column for drawing in study.drawings for column in drawing.extras)
-    yield from _listing(
+    yield from caution_about(
         "Columns named like ratings ({}) are not used as ratings. For one column a rater, give a "
         "pattern, as in --column 'rating=rater*'.",
         filter(_LIKE_RATINGS.fullmatch, extras),
     )
-
-
-def _listing(message: str, places: Iterable[str]) -> Iterator[Caution]:
-    if listed := tuple(places):
-        yield Caution(message=message.format(f"{len(listed):,}"), places=listed)

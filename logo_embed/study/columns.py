@@ -1,5 +1,6 @@
 """Which of a table's columns are ours, whatever its header calls them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
@@ -12,7 +13,13 @@ RATER_PREFIX = "rating: "  # Starts the name of each column that holds one rater
 # From one of our names to the table's. `*` stands for any text, and `?` for any character.
 ColumnMap = Mapping[str, str | Sequence[str]]
 
-_EXCLUDE_SPELLINGS = ("exclude", "exclude?", "excluded", "excluded?", "exclusion", "exclusions")
+_EXCLUDE_SPELLINGS = tuple(
+    word + mark + hint
+    for hint in ("", " (y/n)", " (yes/no)", " y/n", " (0/1)", " (1/0)", " (true/false)")
+    for word in ("exclude", "excluded", "exclusion", "exclusions")
+    for mark in ("", "?")
+)
+_UNNAMED = re.compile(r"column \d+")
 
 
 class Columns:
@@ -40,6 +47,12 @@ class Columns:
             for ours in required
         ]
         return all(found) and len(set().union(*found)) >= len(required)
+
+    def have_use_for(self, name: str) -> bool:
+        """Whether a column of this name would be more than an extra."""
+        given = ((ours, p) for ours, patterns in self._patterns.items() for p in patterns)
+        own = name in OWN_COLUMNS or name in _EXCLUDE_SPELLINGS
+        return own or any(self._find(ours, pattern, [name]) for ours, pattern in given)
 
     def rename(self, names: Sequence[str], where: str) -> list[str]:
         """A header in our names. A column that loses its name to another stays, as an extra."""
@@ -82,6 +95,11 @@ class Columns:
         # Survey software puts brackets in its headers.
         pattern = pattern.replace("[", "[[]")
         return [name for name in names if name not in taken and fnmatchcase(name, pattern)]
+
+
+def is_unnamed(column: str) -> bool:
+    """Whether a column goes by its place, for want of a name in the header."""
+    return bool(_UNNAMED.fullmatch(column))
 
 
 def holds_ratings(column: str) -> bool:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from logo_embed.study.columns import OWN_COLUMNS, holds_ratings
+from logo_embed.study.columns import OWN_COLUMNS, holds_ratings, is_unnamed
 from logo_embed.study.names import is_missing, quote
 
 _WHOLE = re.compile(r"[+-]?\d+")
@@ -88,7 +88,7 @@ def _are_strays(column: str, place: int, count: int, others: list[list[str]]) ->
     held = [cells[place] for cells in others if place < len(cells)]
     if column == "exclude" or holds_ratings(column) or any(map(str.isdecimal, held)):
         return False
-    if column == f"column {place + 1}":  # It has no name in the header.
+    if is_unnamed(column):
         return True
     # Programs write every cell of a line. Someone who stops short may have meant to here too.
     short = len(others) - len(held)

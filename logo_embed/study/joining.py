@@ -52,7 +52,7 @@ def join(
     # An excluded drawing's rank fills a gap in the others'. Words in its place are no problem.
     dropped = replace(table, rows={line: table.rows[line] for line in table.rows.keys() - kept})
     ratings |= read_ratings(dropped, [], lower_is_better=lower_is_better)
-    joined, matcher = Joined(drawings=[]), Matcher(layout)
+    joined, matcher = Joined(drawings=[]), Matcher(layout, table.files)
     attempts: dict[_Attempt, list[int]] = {(f, None, b): [] for f, b in layout.drawings.items()}
     drawn: dict[int, str] = {}
     undrawn: dict[int, str] = {}

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from urllib.parse import unquote, unquote_plus
 
@@ -15,10 +16,13 @@ _ABSOLUTE = re.compile(r"[/\\~]|[a-z][a-z0-9+]*:[/\\]", re.IGNORECASE)
 
 
 class Matcher:
-    """Finds drawings by the ends of their paths, in constant time a name."""
+    """Finds drawings by the ends of their paths, in constant time a name.
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    `names` are all that the table gives, which show where it keeps its brands' folders.
+    """
+
+    def __init__(self, layout: Layout, names: Sequence[str] = ()) -> None:
+        self._layout, self._names = layout, names
         self._folders_given: dict[str, str] = {}
 
     def match(self, name: str, brand: str | None = None) -> list[str]:
@@ -40,7 +44,9 @@ class Matcher:
             files = self._endings_by_brand.get((ending, brand)) or self._endings[ending]
             if not foreign or (len(ending) > 1 and self._is_place(ending[0])):
                 return [] if foreign[-1:] == ("references",) else files
-            if absolute and self._is_mere_storage(foreign, files[0]):
+            # Beside crow/2.png, yak/1.png is a brand that the study lacks.
+            among_brands = not absolute and foreign[:-1] in self._brand_holders
+            if not among_brands and self._is_mere_storage(foreign, files[0]):
                 return files
             break
         return []
@@ -58,6 +64,11 @@ class Matcher:
         if folders[-2:-1] in (("drawings",), ("references",)):
             return False
         return self._folders_given.setdefault(file, folders[-1]) == folders[-1]
+
+    @cached_property
+    def _brand_holders(self) -> set[Parts]:
+        paths = (parts for parts in map(_split, self._names) if len(parts) > 1)
+        return {parts[:-2] for parts in paths if parts[-2] in self._layout.spellings}
 
     @cached_property
     def _endings(self) -> dict[Parts, list[str]]:

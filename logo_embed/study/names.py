@@ -6,7 +6,10 @@ import unicodedata
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
 # What pasting from a web page brings along: spaces that don't break, and marks with no width.
 _INVISIBLES = str.maketrans("\u00a0\u202f", "  ", "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
-_MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "null", "none", "-", "\u2013", "\u2014", "."}
+_MISSING = {
+    *("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none"),
+    *("-", "\u2013", "\u2014", "."),
+}
 
 
 def tidy(text: str) -> str:
@@ -26,7 +29,7 @@ def fold(name: str) -> str:
 
 
 def is_missing(text: str) -> bool:
-    """Whether a cell is empty, or says so as R, Excel, SPSS or a typist would."""
+    """Whether a cell is empty, or says so as R, pandas, Excel, SPSS or a typist would."""
     return text.lower() in _MISSING
 
 

@@ -54,6 +54,10 @@ def parse_ratings(table: Table, problems: list[str], column: str = "rating") -> 
     return values
 
 
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(_to_plain_number(text)))
+
+
 def _to_plain_number(text: str) -> str:
     """Drop typography, and thousands marks that can be nothing else, as in "1,250.5"."""
     text = fold(text).replace("\u2212", "-")

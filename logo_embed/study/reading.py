@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from logo_embed.errors import StudyError
-from logo_embed.study.columns import ColumnMap, Columns
+from logo_embed.study.columns import OWN_COLUMNS, ColumnMap, Columns
 from logo_embed.study.folders import Layout, check_references, find_table, read_layout
 from logo_embed.study.joining import REQUIRED_COLUMNS, Joined, join
 from logo_embed.study.limits import TableTooLargeError
-from logo_embed.study.names import count_of
+from logo_embed.study.names import count_of, quote
+from logo_embed.study.overlooked import search_for_pictures, search_for_tables, search_table
 from logo_embed.study.problems import stop_on
+from logo_embed.study.ratings import is_number
 from logo_embed.study.records import Caution, Drawing, Reference, Study
 from logo_embed.study.scales import look_like_ranks
 from logo_embed.study.skipping import note_skipped
-from logo_embed.study.tables import read_table
+from logo_embed.study.tables import NoHeaderError, Table, read_table
 
 
 class Reading(TypedDict, total=False):
@@ -44,7 +46,8 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     problems: list[str] = []
     layout = read_layout(root, problems)
-    joined = _join_table(root, layout, reading, problems)
+    cautions = list(search_for_pictures(root))
+    joined = _join_table(root, layout, reading, problems, cautions)
     if not layout.drawings:
         problems.append(
             f"{root}: the study has no drawings. Put them in {root / 'drawings' / '<brand>'}."
@@ -62,7 +65,7 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
         excluded=tuple(sorted(joined.excluded, key=_drawing_order)),
         skip_unreadable=reading.get("skip_unreadable", False),
         notes=tuple(_note_exclusions(joined)),
-        cautions=tuple(_doubt_exclusions(joined)),
+        cautions=(*cautions, *_doubt_exclusions(joined)),
     )
     if joined.skipped:
         missing = list(dict.fromkeys(joined.skipped))
@@ -70,17 +73,25 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
     return _settle_scale(study, joined, reading.get("lower_is_better", False)), problems
 
 
-def _join_table(root: Path, layout: Layout, reading: Reading, problems: list[str]) -> Joined:
+def _join_table(
+    root: Path, layout: Layout, reading: Reading, problems: list[str], cautions: list[Caution]
+) -> Joined:
     columns, given = Columns(reading.get("columns")), reading.get("ratings")
     try:
-        if path := find_table(root) if given is None else Path(given):
-            return join(
+        path = find_table(root) if given is None else Path(given)
+        if given is None:
+            cautions += search_for_tables(root, path, problems)
+        if path:
+            table = _read_rated_or_not(path, columns, problems, cautions)
+            joined = join(
                 layout,
-                read_table(path, REQUIRED_COLUMNS, problems, columns),
+                table,
                 problems,
                 lower_is_better=reading.get("lower_is_better", False),
                 skip_missing=reading.get("skip_unreadable", False),
             )
+            cautions += search_table(table, layout, joined, problems)
+            return joined
         if reading.get("columns") or reading.get("lower_is_better"):
             raise StudyError(
                 f"{root}: --column and --lower-is-better need a table, and there is no "
@@ -91,6 +102,28 @@ def _join_table(root: Path, layout: Layout, reading: Reading, problems: list[str
     except StudyError as error:
         problems.append(str(error))
     return Joined(drawings=[Drawing(file=f, brand=brand) for f, brand in layout.drawings.items()])
+
+
+def _read_rated_or_not(
+    path: Path, columns: Columns, problems: list[str], cautions: list[Caution]
+) -> Table:
+    """A table may say only who drew what, so long as no column could be the ratings."""
+    try:
+        return read_table(path, REQUIRED_COLUMNS, problems, columns)
+    except NoHeaderError as error:
+        try:
+            table = read_table(path, ("file", "participant"), problems, columns)
+        except NoHeaderError:
+            raise error from None
+    for row in table.rows.values():
+        for column, cell in row.items():
+            if column not in OWN_COLUMNS and is_number(cell):
+                raise StudyError(
+                    f'{path}: no column is named "rating", and {quote(column)} holds numbers. '
+                    'Give the ratings\' column as --column rating=NAME, or add an empty "rating".'
+                )
+    cautions.append(Caution(message=f'{path} has no "rating" column, so no drawing is rated.'))
+    return table
 
 
 def _note_exclusions(joined: Joined) -> Iterator[str]:

@@ -1,9 +1,7 @@
 """A table's file to rows of text under named columns, however it was saved."""
 
-import csv
-import io
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -12,15 +10,18 @@ from logo_embed.files import as_spreadsheet_text
 from logo_embed.study import limits
 from logo_embed.study.columns import Columns
 from logo_embed.study.commas import find_misaligned
+from logo_embed.study.delimited import (
+    MAX_TITLE_LINES,
+    Grid,
+    HeaderTest,
+    not_a_table,
+    read_delimited,
+)
 from logo_embed.study.names import fold, quote, tidy
 
-MAX_TITLE_LINES = 100
 
-SEPARATORS = ",;\t|"
-
-# A line's number, as an editor or a spreadsheet shows it, and its cells.
-Line = tuple[int, list[str]]
-HeaderTest = Callable[[list[str]], bool]
+class NoHeaderError(StudyError):
+    """No line names the columns that were asked for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,13 @@ class Table:
     path: Path
     rows: dict[int, dict[str, str]]
     columns: tuple[str, ...] = ()
+    # For each row that quotes spread over several lines, what those have in the place of `file`.
+    spans: dict[int, list[str]] = field(default_factory=dict)
+    other_sheets: dict[str, list[list[str]]] = field(default_factory=dict)  # Visible, but not read.
+
+    @property
+    def files(self) -> list[str]:
+        return [row["file"] for row in self.rows.values() if "file" in row]
 
     def locate(self, line: int) -> str:
         return f"{self.path}, line {line}"
@@ -48,43 +56,36 @@ def read_table(
         return wanted.are_in([fold(clean_cell(cell)) for cell in cells if cell], required)
 
     data = _read_bytes(path)
-    if data.startswith(b"PK\x03\x04"):
-        lines, typed = _read_workbook(path, data, is_header), None
-    else:
-        lines, typed = _read_text(path, data, is_header)
-    cleaned = ((number, [clean_cell(cell) for cell in cells]) for number, cells in lines)
+    read = _read_workbook if data.startswith(b"PK\x03\x04") else read_delimited
+    grid = read(path, data, is_header)
+    cleaned = ((number, list(map(clean_cell, cells))) for number, cells in grid.lines.items())
     body = {number: cells for number, cells in cleaned if any(cells)}
     if not body:
-        raise StudyError(
+        raise NoHeaderError(
             f"{path}: no line names the columns {' and '.join(map(wanted.describe, required))}. "
             f"Put those names above their columns, within the first {MAX_TITLE_LINES} lines, or "
             "give the table's own, as in --column file=image --column 'rating=rater*'."
         )
     where = f"{path}, line {min(body)}"
     header = body.pop(min(body))
-    names = wanted.rename(_name_columns(where, header), where)
+    names = wanted.rename(_name_columns(where, header, wanted), where)
     for number in _find_repeated_headers(header, body):
         del body[number]
-    faults = dict(find_misaligned(names, body, typed))
+    faults = dict(find_misaligned(names, body, grid.typed))
     problems.extend(f"{path}, line {number}: {faults[number]}" for number in sorted(faults))
     rows = {
         number: {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
         for number, cells in body.items()
         if number not in faults
     }
-    return Table(path=path, rows=rows, columns=tuple(filter(None, names)))
-
-
-def find_headers(lines: Sequence[str], is_header: HeaderTest) -> Iterator[tuple[int, str]]:
-    """The place of each line that could be the header, and the separator that makes it one.
-
-    Choosing the separator so means that titles and decimal commas cannot mislead.
-    """
-    for start, line in enumerate(lines[:MAX_TITLE_LINES]):
-        for separator in SEPARATORS:
-            cells = csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
-            if is_header(next(cells)):
-                yield start, separator
+    place = names.index("file")
+    shortest = max(place + 1, min(len(names), 3))
+    spans = {
+        number: [cells[place].strip('" \n') for cells in span if len(cells) >= shortest]
+        for number, span in grid.spans.items()
+    }
+    named = tuple(filter(None, names))
+    return Table(path=path, rows=rows, columns=named, spans=spans, other_sheets=grid.other_sheets)
 
 
 def clean_cell(cell: str) -> str:
@@ -106,44 +107,7 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
-def _read_text(
-    path: Path, data: bytes, is_header: HeaderTest
-) -> tuple[Iterator[Line], list[str] | None]:
-    """The lines from the header on and, if commas separate them, every line as it was typed."""
-    from ftfy import guess_bytes
-
-    ends = max(data.count(b"\n"), data.count(b"\r"))
-    limits.require_within(path, ends, limits.MAX_LINES, "lines")
-    separators = max(map(data.count, SEPARATORS.encode()))
-    limits.require_within(path, separators + ends, limits.MAX_TEXT_CELLS, "cells")
-    try:
-        text = guess_bytes(data)[0].removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise _not_a_table(path) from error
-    if "\0" in text:
-        raise _not_a_table(path)
-    lines = io.StringIO(text, newline=None).readlines()
-    for start, separator in find_headers(lines, is_header):
-        return _split_lines(path, lines, start, separator), lines if separator == "," else None
-    return iter(()), None
-
-
-def _split_lines(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Line]:
-    # Strict, because otherwise a quote left open swallows the lines after it without a word.
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    number = start + 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = start + reader.line_num + 1
-    except csv.Error as error:
-        raise StudyError(
-            f"{path}, line {number}: {quote(lines[number - 1])} cannot be split into cells "
-            f"({error}). Close each quote at the end of its cell, or remove it."
-        ) from error
-
-
-def _read_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Iterator[Line]:
+def _read_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Grid:
     from logo_embed.study.workbooks import read_sheets
 
     try:
@@ -153,29 +117,32 @@ def _read_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Iterator[L
         raise
     # A damaged workbook fails in the zip, XML or spreadsheet layer, each in its own way.
     except Exception as error:
-        raise _not_a_table(path) from error
-    tables = {}
+        raise not_a_table(path) from error
+    tables: dict[str, dict[int, list[str]]] = {}
     for name, rows in sheets.items():
         for start, cells in enumerate(rows[:MAX_TITLE_LINES]):
             if is_header(cells):
-                tables[name] = islice(enumerate(rows, 1), start, None)
+                tables[name] = dict(enumerate(rows[start:], start + 1))
                 break
     if len(tables) > 1:
         raise StudyError(
             f"{path}: the sheets {' and '.join(map(quote, tables))} each hold a table. "
             "Merge them, or keep one."
         )
-    return next(iter(tables.values()), iter(()))
+    others = {n: rows for n, rows in sheets.items() if n not in tables and any(map(any, rows))}
+    return Grid(lines=next(iter(tables.values()), {}), other_sheets=others)
 
 
-def _name_columns(where: str, header: list[str]) -> list[str]:
+def _name_columns(where: str, header: list[str], wanted: Columns) -> list[str]:
     """Unnamed columns on the left are R's or pandas's row numbers, and stay unnamed."""
     columns: dict[str, None] = {}
     margin = next(place for place, cell in enumerate(header) if cell)
     for place, cell in enumerate(header[margin:], margin + 1):
         name = fold(cell) or f"column {place}"
-        if name in columns:
+        if name in columns and wanted.have_use_for(name):
             raise StudyError(f"{where}: two columns are named {quote(name)}. Rename or remove one.")
+        while name in columns:
+            name += f" (column {place})"
         columns[name] = None
     return [""] * margin + list(columns)
 
@@ -193,10 +160,3 @@ def _find_repeated_headers(header: list[str], body: dict[int, list[str]]) -> set
         if {"Start Date", "Response ID"} & set(body[number]):
             repeats.add(number)
     return repeats
-
-
-def _not_a_table(path: Path) -> StudyError:
-    return StudyError(
-        f"{path}: the file is damaged, or is not a CSV, TSV or xlsx table. "
-        'Save it again as "CSV UTF-8" or as xlsx.'
-    )

@@ -95,7 +95,7 @@ def test_any_number_survives(value: float) -> None:
 @pytest.mark.parametrize(
     ("texts", "values"),
     [
-        (["0", "", "NA", "n/a", "#N/A", "-"], [0]),
+        (["0", "", "NA", "n/a", "#N/A", "NaN", "-"], [0]),
         (["1,234", "0,5"], [1.234, 0.5]),
         (["1.234", "7"], [1.234, 7]),
         (["0.5", "0,7"], [0.5, 0.7]),
@@ -107,7 +107,7 @@ def test_numbers_as_people_write_them(texts: list[str], values: list[float]) -> 
     assert parse(*texts) == (values, [])
 
 
-@pytest.mark.parametrize("text", ["Good", "nan", "-inf", "1e999", "1_0", "3/5", "80%", "1.2.3"])
+@pytest.mark.parametrize("text", ["Good", "-inf", "1e999", "1_0", "3/5", "80%", "1.2.3"])
 def test_what_is_no_number_is_named(text: str) -> None:
     message = f'the rating "{text}" is not a number. Write a number, or leave it empty.'
 

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from logo_embed.files import as_spreadsheet_text
 from logo_embed.study.columns import Columns
+from logo_embed.study.delimited import find_headers
 from logo_embed.study.importing.holdings import Row
 from logo_embed.study.joining import REQUIRED_COLUMNS
 from logo_embed.study.names import fold
-from logo_embed.study.tables import clean_cell, find_headers
+from logo_embed.study.tables import clean_cell
 
 NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 
@@ -43,7 +44,7 @@ def append_to_text(path: Path, data: bytes, rows: Sequence[Row]) -> bytes:
     if not lines[-1].endswith(("\r", "\n")):
         lines[-1] += ending
 
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=separator != " ")
     records = [(start + reader.line_num - 1, cells) for cells in reader]
     header = records[0][1]
     new, added = lay_out(header, rows)

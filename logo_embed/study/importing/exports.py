@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from logo_embed.errors import StudyError
+from logo_embed.study.delimited import MAX_TITLE_LINES, SEPARATORS
 from logo_embed.study.importing.holdings import Row
 from logo_embed.study.importing.nesting import read_json
 from logo_embed.study.names import fold, quote
-from logo_embed.study.tables import MAX_TITLE_LINES, SEPARATORS
 
 MAX_BYTES = 2_000_000_000
 MAX_ROWS = 2_000_000
@@ -23,13 +23,14 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def read_export(path: Path, picture: str, unused: list[str]) -> dict[str, Row]:
-    """Each row by its place, such as "line 3", with folded column names and no empty cells.
+    """Each row by its place, such as "line 3", with folded column names.
 
+    Empty cells are left out, except the picture's, which shows that someone was asked to draw.
     A row that cannot be used is added to `unused`. A file that cannot raises StudyError.
     """
     text = _read_text(path)
     if _JSON.match(text):
-        rows = read_json(path, text, picture)
+        rows = read_json(path, text, picture, unused)
     else:
         rows = _read_delimited(path, text, picture, unused)
     # A picture is far longer than the cells that the csv module expects.
@@ -106,7 +107,8 @@ def _read_delimited(
                     f"{path}, line {number}: it has more cells than the header. "
                     f"Put quotes around each value that holds {separator!r}."
                 )
-            elif row := {c: v.strip() for c, v in zip(columns, cells, strict=False) if v.strip()}:
+            elif any(values := [cell.strip() for cell in cells]):
+                row = {c: v for c, v in zip(columns, values, strict=False) if v or c == picture}
                 yield f"line {number}", row
             number = start + reader.line_num + 1
     except csv.Error as error:

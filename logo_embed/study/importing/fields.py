@@ -28,6 +28,10 @@ class Columns:
     brand: str
     participant: str | None
 
+    @property
+    def named(self) -> list[str]:
+        return list(filter(None, (self.picture, self.brand, self.participant)))
+
 
 class Fields:
     """A column keeps its name, unless a study would take it for something that it is not."""

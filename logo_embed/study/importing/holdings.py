@@ -10,7 +10,7 @@ from logo_embed.study.folders import Layout, find_table, read_layout
 from logo_embed.study.importing.entries import find_origin
 from logo_embed.study.importing.naming import as_file_name
 from logo_embed.study.joining import REQUIRED_COLUMNS
-from logo_embed.study.listing import is_folder, list_folder
+from logo_embed.study.listing import is_folder, list_folder, walk
 from logo_embed.study.matching import Matcher
 from logo_embed.study.names import fold, is_missing, quote
 from logo_embed.study.tables import Table, read_table
@@ -81,6 +81,13 @@ class Holdings:
                     self._origins[brand][find_origin(self.root / held.file)].append(held)
         return self._origins[brand]
 
+    def list_foreign(self, folder: Path) -> list[str]:
+        """The files under a folder, but for the study's own, should it lie within."""
+        own = {self.root.resolve() / f for f in (*self.layout.drawings, *self.layout.references)}
+        own.add(self.root.resolve() / self.table_path.name)
+        real = folder.resolve()
+        return [file for file in walk(folder) if real / file not in own]
+
     def _find_holder(self, source: Path) -> Path:
         """The folder of the brands' folders: drawings/, unless the study is plain class folders."""
         for entry in list_folder(self.root) if self.root.exists() else ():
@@ -99,7 +106,7 @@ class Holdings:
         held = {file: Held(file=file) for file in self.layout.drawings}
         for file, brand in self.layout.drawings.items():
             self.drawings[fold(brand)].append(held[file])
-        matcher = Matcher(self.layout)
+        matcher = Matcher(self.layout, self.table.files)
         for line, row in self.table.rows.items():
             brand = row.get("brand", "")
             match matcher.match(row.get("file", ""), self.layout.find_brand(brand)):

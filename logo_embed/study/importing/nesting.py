@@ -3,7 +3,8 @@
 import itertools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,26 +15,45 @@ from logo_embed.study.names import fold
 _NEXT_VALUE = re.compile(r"\S")
 
 
-def read_json(path: Path, text: str, picture: str) -> Iterator[tuple[str, Row]]:
-    """Each trial with its place, from one JSON value or from several, one after another."""
-    # Numbers stay as they were written, so that a long identifier keeps its digits.
-    decoder = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=_Number)
+class _Number(str):
+    __slots__ = ()
+
+
+# Numbers stay as they were written, so that a long identifier keeps its digits.
+_DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=_Number)
+
+
+def read_json(path: Path, text: str, picture: str, unused: list[str]) -> Iterator[tuple[str, Row]]:
+    """Each trial with its place, from one JSON value or from several, one after another.
+
+    If the last of several lines is cut off, as by a closed browser, it is added to `unused`.
+    """
     records, end = itertools.count(1), 0
     try:
         while start := _NEXT_VALUE.search(text, end):
-            value, end = decoder.raw_decode(text, start.start())
+            value, end = _DECODER.raw_decode(text, start.start())
             yield from ((f"record {next(records)}", row) for row in _walk(value, {}, picture))
     except json.JSONDecodeError as error:
-        raise StudyError(
+        fault = (
             f"{path}, line {error.lineno}: the JSON is cut off or damaged at column {error.colno} "
             f"({error.msg.removesuffix(' at')}). Export it again, or mend it there."
-        ) from error
+        )
+        if not end or "\n" in text[end:].strip():
+            raise StudyError(fault) from error
+        unused.append(fault)
     except RecursionError as error:
         raise StudyError(f"{path}: the JSON is nested too deeply. Export it flat.") from error
 
 
-class _Number(str):
-    __slots__ = ()
+def open_cells(row: Row, columns: Iterable[str]) -> Row:
+    """The row, and those of `columns` that lie in a cell of JSON, as "response.q0" does in CSV."""
+    for column in columns:
+        outer = column.partition(".")[0]
+        if column not in row and row.get(outer, "").startswith("{"):
+            with suppress(json.JSONDecodeError, RecursionError):
+                if value := dict(_flatten({outer: _DECODER.decode(row[outer])})).get(column):
+                    row = row | {column: value}
+    return row
 
 
 def _walk(node: Any, around: Row, picture: str, depth: int = 1) -> Iterator[Row]:
@@ -44,10 +64,10 @@ def _walk(node: Any, around: Row, picture: str, depth: int = 1) -> Iterator[Row]
     elif isinstance(node, dict):
         last = picture.rpartition(".")[2]
         inner = _find_inner(node, last)
-        own = dict(_flatten({key: value for key, value in node.items() if key not in inner}))
+        own = _as_row({key: value for key, value in node.items() if key not in inner}, picture)
         if not inner:
             yield around | own
-        elif last != picture and picture in (whole := dict(_flatten(node))):
+        elif last != picture and (whole := _as_row(node, picture)).get(picture):
             yield around | whole
         else:
             for key, value in inner.items():
@@ -76,11 +96,16 @@ def _holds(node: Any, column: str) -> bool:
     return isinstance(node, list) and any(_holds(item, column) for item in node)
 
 
+def _as_row(node: dict[str, Any], picture: str) -> Row:
+    return {column: text for column, text in _flatten(node) if text or column == picture}
+
+
 def _flatten(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in node.items():
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{key}.")
-        elif value is not None and (text := value if isinstance(value, str) else _dump(value)):
+        else:
+            text = "" if value is None else value if isinstance(value, str) else _dump(value)
             yield fold(prefix + key) or "imported column", text.strip()
 
 

@@ -11,7 +11,7 @@ from logo_embed.study.importing.entries import Entry, Imported, digest, encode_c
 from logo_embed.study.importing.holdings import Holdings
 from logo_embed.study.importing.naming import as_file_name
 from logo_embed.study.importing.patterns import Pattern
-from logo_embed.study.listing import is_note, is_picture, walk
+from logo_embed.study.listing import is_note, is_picture
 from logo_embed.study.names import quote
 
 MAX_BYTES = 1_000_000_000  # More than the largest picture takes, at 16 bits and uncompressed.
@@ -53,11 +53,7 @@ def read_scans(
 
 
 def _list_files(folder: Path, holdings: Holdings) -> list[str]:
-    """All but notes, and the pictures of a study that lies within the folder."""
-    own = [*holdings.layout.drawings, *holdings.layout.references]
-    taken = {holdings.root.resolve() / file for file in own}
-    real = folder.resolve()
-    files = [f for f in walk(folder) if not is_note(Path(f).name) and real / f not in taken]
+    files = [file for file in holdings.list_foreign(folder) if not is_note(Path(file).name)]
     if not files:
         raise StudyError(f"{folder}: the folder holds no pictures to add. Give one that does.")
     return files

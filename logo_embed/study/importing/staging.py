@@ -84,11 +84,12 @@ def _draft_table(holdings: Holdings, stage: Stage) -> Path:
     draft.write_bytes(content)
     try:
         table = read_sound_table(draft)
-        _require_no_new_problem(holdings, stage, replace(table, path=path))
+        kept = all(table.rows.get(line) == row for line, row in holdings.table.rows.items())
+        if kept:
+            _require_no_new_problem(holdings, stage, replace(table, path=path))
     except StudyError as error:
         cause = str(error).replace(str(draft), str(path))
         raise StudyError(f"Nothing was imported. With the new rows: {cause}") from error
-    kept = all(table.rows.get(line) == row for line, row in holdings.table.rows.items())
     if not kept or len(table.rows) != len(holdings.table.rows) + len(stage.rows):
         raise StudyError(
             f"{path}: rows cannot be added without changing what it says, so nothing was imported. "

@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from urllib.parse import unquote
 
 from logo_embed.console import progress_bar
@@ -17,12 +17,13 @@ from logo_embed.study.importing.entries import (
 from logo_embed.study.importing.exports import SUFFIXES, missing_column, read_export
 from logo_embed.study.importing.fields import Columns, Fields
 from logo_embed.study.importing.holdings import Holdings, Row
-from logo_embed.study.listing import is_picture, walk
+from logo_embed.study.importing.labels import BrandReader, name_exports
+from logo_embed.study.importing.nesting import open_cells
 from logo_embed.study.names import fold, is_missing, quote
 
 _DATA_URL = re.compile(r"data:[^,]{0,100};base64,", re.IGNORECASE)
-# What an empty canvas of no size gives, and what JavaScript and Python write for no value.
-_NO_PICTURE = ("data:,", "undefined", "nan")
+# What an empty canvas of no size gives, and what JavaScript writes for no value.
+_NO_PICTURE = ("data:,", "undefined")
 _SIGNATURES = {
     b"\xff\xd8": "jpg",
     b"GIF8": "gif",
@@ -37,31 +38,51 @@ def read_trials(
     source: Path, columns: Columns, holdings: Holdings, result: Imported
 ) -> Iterator[Entry]:
     """The entries of one export, or of every export in a folder."""
-    paths = [source]
-    if source.is_dir():
-        paths = [source / file for file in walk(source) if file.lower().endswith(SUFFIXES)]
-        paths = [path for path in paths if path.resolve() != holdings.table_path.resolve()]
-        if not paths:
-            raise StudyError(
-                f"{source}: the folder holds no CSV or JSON files. Give one that does."
-            )
-    trials = _Trials(columns, result)
+    paths = _list_exports(source, holdings, result) if source.is_dir() else [source]
+    names, brands = name_exports(source, paths), BrandReader(holdings.brands)
+    trials = _Trials(columns, brands, result)
     for path in progress_bar("Importing", paths, delay=3) if len(paths) > 1 else paths:
         try:
             rows = read_export(path, columns.picture, result.unused)
             if columns.participant == "export":
-                rows = {place: {"export": path.stem} | row for place, row in rows.items()}
+                rows = {place: {"export": names[path]} | row for place, row in rows.items()}
+            rows = {place: open_cells(row, columns.named) for place, row in rows.items()}
+            _require_columns(path, rows, columns, alone=path == source)
             yield from trials.take(path, rows)
         except StudyError as error:
             if path == source:
                 raise
             result.unused.append(str(error))
+    brands.require_no_doubt(source)
     yield from trials.finish()
 
 
+def _list_exports(folder: Path, holdings: Holdings, result: Imported) -> list[Path]:
+    paths = []
+    for file in holdings.list_foreign(folder):
+        if file.lower().endswith(SUFFIXES):
+            paths.append(folder / file)
+        else:
+            result.unused.append(
+                f"{folder / file}: its name does not end in one of {', '.join(SUFFIXES)}. "
+                "If it is an export, rename it or save it as CSV."
+            )
+    if not paths:
+        raise StudyError(f"{folder}: the folder holds no CSV or JSON files. Give one that does.")
+    return paths
+
+
+def _require_columns(path: Path, rows: dict[str, Row], columns: Columns, *, alone: bool) -> None:
+    """Among other exports, one whose pictures are all empty is someone's who drew nothing."""
+    found = dict.fromkeys(c for row in rows.values() for c in row if row[c] or not alone)
+    for column in columns.named:
+        if column not in found:
+            raise missing_column(path, column, list(found))
+
+
 class _Trials:
-    def __init__(self, columns: Columns, result: Imported) -> None:
-        self._columns, self._result = columns, result
+    def __init__(self, columns: Columns, brands: BrandReader, result: Imported) -> None:
+        self._columns, self._brands, self._result = columns, brands, result
         self._who = columns.participant or "participant"
         self._empty: list[tuple[str | None, Entry]] = []
         self._kinds: set[str | None] = set()
@@ -71,10 +92,6 @@ class _Trials:
 
     def take(self, path: Path, rows: dict[str, Row]) -> Iterator[Entry]:
         columns = self._columns
-        found = dict.fromkeys(column for row in rows.values() for column in row)
-        for column in filter(None, (columns.picture, columns.brand, columns.participant)):
-            if column not in found:
-                raise missing_column(path, column, list(found))
         drawn = {place: row for place, row in rows.items() if _has_picture(row, columns.picture)}
         # A participant's own file may name them once, on its first screen.
         names = {row[self._who] for row in rows.values() if row.get(self._who)}
@@ -83,7 +100,7 @@ class _Trials:
         fields = Fields(columns, list(drawn.values()))
 
         for place, row in rows.items():
-            source, brand = f"{path}, {place}", _read_brand(row.get(columns.brand, ""))
+            source, brand = f"{path}, {place}", self._brands.read(row.get(columns.brand, ""))
             if place in drawn:
                 yield from self._take_drawing(
                     source, brand, row, fields.keep(shared | row, self._notes)
@@ -140,13 +157,6 @@ class _Trials:
 def _has_picture(row: Row, column: str) -> bool:
     start = row.get(column, "")[:20].lower()
     return not is_missing(start) and start not in _NO_PICTURE
-
-
-def _read_brand(value: str) -> str:
-    """Experiments often name a brand by its stimulus, as in "img/acme.png"."""
-    if value in ("NA", "null", "undefined") or not fold(value):
-        return ""
-    return PureWindowsPath(value).stem if is_picture(value) else value
 
 
 def _decode(text: str) -> bytes | None:

@@ -13,9 +13,9 @@ from xml.dom import minidom
 
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
 
+from logo_embed.study.delimited import MAX_TITLE_LINES
 from logo_embed.study.importing.appending import NUMBER, is_header, lay_out
 from logo_embed.study.importing.holdings import Row
-from logo_embed.study.tables import MAX_TITLE_LINES
 from logo_embed.study.workbooks import read_sheets
 
 
