@@ -18,6 +18,7 @@ NOISE = RANDOM.integers(0, 256, (23, 37, 4), "uint8")
 RGB = Image.fromarray(NOISE[..., :3])
 JPEG, CMYK, GIF = encode(RGB, "JPEG"), encode(RGB.convert("CMYK"), "JPEG"), encode(RGB, "GIF")
 ANIMATED = {"save_all": True, "append_images": [RGB.rotate(180)]}
+EMPTY = Image.new("RGB", RGB.size, "white")
 PALETTE = RANDOM.bytes(1024)
 
 
@@ -131,6 +132,11 @@ THUMBNAIL_ONLY = struct.pack("<2sHIHIHHHIII", b"II", 42, 8, 0, 14, 1, 0x0112, 3,
 XMP = b'<x tiff:Orientation="6"/>'
 FILES = {
     "interlaced png": png((2, 2), 8, 0, [b"\1", b"\x80", b"\x40\xff"], interlaced=True),
+    **{
+        f"{bits} bits in a png of 16": encode(RANDOM.integers(0, 2**bits, (9, 9), "uint16"), "PNG")
+        for bits in (8, 10, 12, 14)
+    },
+    "empty gif": encode(EMPTY, "GIF"),
     "animated png": encode(RGB, "PNG", **ANIMATED),
     "png with exif last": png((2, 1), 8, 0, [b"\0\xff"], after=chunk(b"eXIf", exif(6)[6:])),
     "animated gif": encode(RGB, "GIF", loop=0, **ANIMATED),
@@ -217,6 +223,8 @@ REFUSED = {
     "10-bit bmp": (bmp((1, 1), 32, [b"abcd"], masks=(0x3FF00000, 0xFFC00, 0x3FF)), "The BMP"),
     "bare cmyk": (CMYK.replace(b"\xff\xee\0\x0eAdobe", b"\xff\xfe\0\x0eAdobe"), "in CMYK"),
     "deep key": (png((1, 1), 16, 2, [bytes(6)], before=chunk(b"tRNS", bytes(6))), "colour key"),
+    "gif that starts empty": (encode(EMPTY, "GIF", **ANIMATED), "empty canvas"),
+    "png that starts empty": (encode(EMPTY, "PNG", **ANIMATED), "empty canvas"),
     "exif after frames": (frames_then_exif(), "EXIF at its end"),
 }
 

@@ -48,6 +48,8 @@ FORMS = {
     "rgb.png": lambda p: encode(p, "PNG"),
     "one-bit.png": lambda p: encode(p.convert("1"), "PNG"),
     "deep.png": lambda p: encode(np.asarray(p.convert("L"), "uint16") * 256 + 99, "PNG"),
+    "twelve-bit.png": lambda p: encode(np.asarray(p.convert("L"), "uint16") * 16, "PNG"),
+    "bordered.png": lambda p: encode(ImageOps.expand(p, 1, "black"), "PNG"),
     "palette.png": lambda p: encode(p.quantize(16), "PNG", bits=4),
     "keyed-palette.png": lambda p: keyed(p, "PNG"),
     "keyed.png": lambda p: encode(on_black(p), "PNG", transparency=(0, 0, 0)),

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 TENSORS = SimpleNamespace(
     abs=tf.abs,
+    all=tf.reduce_all,
     any=tf.reduce_any,
     arange=tf.range,
     astype=tf.cast,

@@ -7,19 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logo_embed.study.paper import (
-    FAINTEST_INK,
-    Array,
-    Namespace,
-    at_least,
-    largest,
-    lift_ink,
-    positions,
-)
+from logo_embed.study.edges import inside_edges
+from logo_embed.study.paper import FAINTEST_INK, divide_by_paper
+from logo_embed.study.resampling import resample_ink
+from logo_embed.study.specks import find_ink
+from logo_embed.study.spots import Array, Namespace, longer_side, positions
 from logo_embed.study.transparency import lay_on_white
 
 _MARGIN = 1.12  # The frame's side over the ink's: room for augmentation to turn the drawing.
-_SPECK = 0.002  # The share of the ink that may lie beyond each edge of the box.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,27 +33,32 @@ def frame(pictures: Array, framing: Framing, xp: Namespace = np) -> Array:
     """
     # Stacked, because NumPy's transpose would leave channels interleaved and slow every later step.
     planes = xp.stack([pictures[..., channel] for channel in range(pictures.shape[3])], axis=1)
-    shades = lay_on_white(xp.astype(planes, "float32") / 255, xp)
-    ink = lift_ink(shades, xp)
-    strength = xp.max(ink, axis=1, keepdims=True)
-    peak = largest(strength, xp)
-    marks = at_least(strength - peak / 4, 0.0, xp)
-    top, bottom = _span(xp.sum(marks, axis=3, keepdims=True), 2, xp)
-    left, right = _span(xp.sum(marks, axis=2, keepdims=True), 3, xp)
+    shades = lay_on_white(planes, xp)
+    light, fill, flat = divide_by_paper(shades, xp)
+    whole = longer_side(light, xp)
+    strength = 1 - xp.min(light, axis=1)
+    inside = inside_edges(strength, whole, xp)
+    strength *= inside[0][:, :, None]
+    strength *= inside[1][:, None]
+    peak, (top, bottom), (left, right) = find_ink(strength, fill, whole, xp)
     extent = xp.maximum(bottom - top, right - left)
-    height, width = positions(ink, 2, xp)[-1] + 1, positions(ink, 3, xp)[-1] + 1
-    whole = xp.maximum(height, width)
-    drawn = xp.astype((peak > FAINTEST_INK) & (extent > whole / 100), "float32")
+    drawn = (peak > FAINTEST_INK) & (extent > whole / 100) & ~flat
 
     if framing.crop:
         centre = (top + bottom) / 2, (left + right) / 2
-        ink = _resample(ink, centre, extent * _MARGIN, framing.side, xp)
+        # Dust among faint strokes is no darker than they are.
+        light = xp.clip(light, 1 - xp.maximum(peak, 0.0)[..., None, None], 1.0)
+        ink = resample_ink(light, centre, extent * _MARGIN, inside, framing.side, xp)
         # Pencil, and a fine pen on a large canvas, come out as strong as a marker.
-        ink = ink / xp.maximum(largest(ink, xp), 0.001)
+        ink = ink / xp.maximum(xp.max(ink, axis=(1, 2, 3), keepdims=True), 0.001)
     else:
-        middle = xp.reshape(height / 2, (1, 1, 1, 1)), xp.reshape(width / 2, (1, 1, 1, 1))
-        ink = _resample(1 - shades, middle, whole, framing.side, xp)
-    framed = 255.5 - 255 * xp.minimum(ink, 1.0) * drawn * np.ones((3, 1, 1), "float32")
+        height, width = (peak * 0 + positions(light, axis, xp)[-1] + 1 for axis in (2, 3))
+        everything = inside[0] * 0 + 1, inside[1] * 0 + 1
+        centre, extent = (height / 2, width / 2), xp.maximum(height, width)
+        light = xp.astype(shades, "float32") / 255
+        ink = resample_ink(light, centre, extent, everything, framing.side, xp)
+    ink = xp.clip(ink, 0.0, 1.0) * xp.astype(drawn[..., None, None], "float32")
+    framed = 255.5 - ink * np.full((3, 1, 1), 255, "float32")
     framed = xp.astype(xp.transpose(framed, (0, 2, 3, 1)), "uint8")
     return framed if framing.colour else drop_colour(framed, xp)
 
@@ -73,29 +73,3 @@ def drop_colour(framed: Array, xp: Namespace = np) -> Array:
 def is_blank(framed: Array, xp: Namespace = np) -> Array:
     """For each framed picture, whether nothing was drawn on it."""
     return xp.min(framed, axis=(1, 2, 3)) == 255
-
-
-def _span(marks: Array, axis: int, xp: Namespace) -> tuple[Array, Array]:
-    """Where the ink starts and ends along an axis, to a fraction of a pixel."""
-    before = xp.cumsum(marks, axis=axis) - marks
-    total = xp.sum(marks, axis=axis, keepdims=True)
-    start, end = (
-        xp.sum(xp.clip((share * total - before) / (marks + 1e-9), 0.0, 1.0), axis, keepdims=True)
-        for share in (_SPECK, 1 - _SPECK)
-    )
-    return start, end
-
-
-def _resample(
-    ink: Array, centre: tuple[Array, Array], extent: Array, side: int, xp: Namespace
-) -> Array:
-    """Cut out a square and resize it by averaging, as two matrix products."""
-    step = extent / side
-    reach = xp.maximum(1.2 * step, 1.0)
-    offsets = np.arange(side, dtype="float32")[:, None] - (side - 1) / 2
-
-    def weights(axis: int) -> Array:
-        apart = xp.abs(centre[axis - 2] + step * offsets - (positions(ink, axis, xp) + 0.5))
-        return xp.clip((reach + 1) / 2 - apart, 0.0, 1.0) / reach
-
-    return weights(2) @ ink @ xp.transpose(weights(3), (0, 1, 3, 2))

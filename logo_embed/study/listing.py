@@ -9,9 +9,13 @@ from logo_embed.errors import StudyError
 PICTURE_SUFFIXES = (
     *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".gif", ".bmp", ".tif", ".tiff"),
     *(".webp", ".avif", ".heic", ".heif", ".pbm", ".pgm", ".ppm", ".pnm", ".svg"),
+    *(".jp2", ".j2k", ".ico"),
 )
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_NOTE_SUFFIXES = (".txt", ".md", ".rtf", ".log", ".json", ".yaml", ".yml", ".xml", ".xmp", ".aae")
+_NOTE_SUFFIXES = (
+    *(".txt", ".md", ".rtf", ".log", ".json", ".yaml", ".yml", ".xml", ".xmp", ".aae"),
+    ".npz",  # What `embed` writes, perhaps beside the pictures.
+)
 _NOTE_NAMES = {"readme", "license", "licence", "notes"}
 _LITTER_NAMES = {
     *("__macosx", "icon\r", "@eadir"),

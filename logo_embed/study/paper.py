@@ -1,18 +1,26 @@
 """Tell ink from what it lies on: tinted, grainy or unevenly lit paper.
 
-Every function takes its array namespace as `xp`, so that NumPy runs it locally and TensorFlow
-runs the same lines inside a served signature. Pictures are N×C×H×W floats, from 0 to 1.
+Like all of framing, this runs under NumPy and TensorFlow. Pictures are N×C×H×W bytes.
 """
-
-from typing import Any
 
 import numpy as np
 
-Array = Any  # A NumPy array or a TensorFlow tensor.
-Namespace = Any  # NumPy, or the same functions on tensors.
+from logo_embed.study.shadows import is_shaded, map_shadow
+from logo_embed.study.spots import (
+    GRID,
+    NEIGHBOURS,
+    RIM,
+    SPOTS,
+    Array,
+    Namespace,
+    count,
+    positions,
+    sample,
+)
+
+__all__ = ["FAINTEST_INK", "Array", "Namespace", "divide_by_paper"]
 
 FAINTEST_INK = 0.06
-_GRID = 20
 
 
 def _surface_terms(across: Array, xp: Namespace) -> Array:
@@ -21,90 +29,105 @@ def _surface_terms(across: Array, xp: Namespace) -> Array:
     return xp.stack([centred * 0 + 1, centred, centred * centred], axis=1)
 
 
-_SPOTS = np.linspace(0.01, 0.99, _GRID, dtype="float32")
-_TERMS = np.kron(_surface_terms(_SPOTS, np), _surface_terms(_SPOTS, np))
-_RIM = np.flatnonzero(np.pad(np.zeros((_GRID - 2, _GRID - 2)), 1, constant_values=1))
-_PLACES = np.arange(_GRID * _GRID).reshape(_GRID, _GRID)
-_NEIGHBOURS = np.hstack([(grid[:-1].ravel(), grid[1:].ravel()) for grid in (_PLACES, _PLACES.T)])
+_TERMS = np.kron(_surface_terms(SPOTS, np), _surface_terms(SPOTS, np))
+_PRODUCTS = (_TERMS[:, :, None] * _TERMS[:, None]).reshape(-1, 81)
+_CONSTANT = np.eye(9, dtype="float32")[0]
 
 
-def lift_ink(pictures: Array, xp: Namespace) -> Array:
-    """The share of the paper's light that each pixel absorbs, and 0 where there is only grain."""
-    rows, columns = positions(pictures, 2, xp), positions(pictures, 3, xp)
-    spots = pictures
-    for axis, along in ((2, rows), (3, columns)):
-        spots = xp.take(spots, xp.astype(_SPOTS * (along[-1] + 1), "int32"), axis=axis)
-    channels = pictures.shape[1]
-    tone, light, grain = _fit_paper(xp.reshape(spots, (-1, channels, _GRID * _GRID)), xp)
+def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Array, Array]:
+    """The share of the paper's light that each pixel gives back: 1 or more for mere grain.
 
-    down = _surface_terms((rows + 0.5) / (rows[-1] + 1), xp)
-    across = _surface_terms((columns + 0.5) / (columns[-1] + 1), xp)
-    light = xp.reshape(light, (-1, channels, 3, 3))
-    paper = down @ (light @ xp.transpose(across, (1, 0)))
-    paper += tone[..., None]
-    paper = at_least(paper, 0.1, xp)
-    bare = 1 - (0.02 + 4 * grain[..., None])  # The least share of that light that grain leaves.
-    ink = at_least(bare - pictures / paper, 0.0, xp)
-    ink /= bare
-    return ink
-
-
-def _fit_paper(spots: Array, xp: Namespace) -> tuple[Array, Array, Array]:
-    """The paper's tone, the light's departure from it, and the grain, from N×C×spots samples.
-
-    A backdrop that is not paper, as in a logo that fills its frame, gets those of plain white.
+    Also, as N×1, the ink in a backdrop that is not paper, and whether a picture is one flat colour.
     """
-    tone = xp.sort(xp.take(spots, _RIM, axis=2), axis=2)[:, :, len(_RIM) // 2, None]
+    darkest, brightest = (
+        xp.astype(end(pictures, axis=(2, 3)), "float32")[..., None] / 255
+        for end in (xp.min, xp.max)
+    )
+    spots, around = sample(pictures, xp)
+    tone, light, residual, grain = _fit_light(spots, xp)
+    fitted = xp.clip(spots - residual, 0.1, np.inf)
+    solid = count(xp.max(fitted - around, axis=1, keepdims=True) > 0.15, xp) > 1
+    is_paper, photographed = _judge_backdrop(spots, tone, residual, grain, solid, xp)
+    # Fine white lettering may fall between the spots.
+    is_paper &= ~_all(darkest > tone - 0.08, xp) | _all(brightest < tone + 0.08, xp) | photographed
+
+    # What is not paper, as in a logo that fills its frame, is measured against plain white.
+    light = xp.where(is_paper, light + tone * _CONSTANT, _CONSTANT)
+    bare = xp.maximum(0.98 - 4 * xp.where(is_paper, grain, 0.0), 0.1)  # What grain leaves of it.
+    paper = _spread(255 * bare * light, pictures, xp)
+    shaded = is_paper & photographed & is_shaded(around / fitted, xp)
+    if xp is not np or shaded.any():  # Few are, and NumPy can skip the work.
+        shadow = map_shadow(spots / fitted, around / fitted, paper, xp)
+        paper *= xp.where(shaded[..., None], shadow, 1.0)
+
+    share = xp.astype(pictures, "float32")
+    # Not `maximum`, which in NumPy is three times slower against a single number.
+    share /= xp.clip(paper, 25.0, np.inf)
+    fill = xp.where(is_paper, 0.0, 1 - xp.min(tone, axis=1, keepdims=True))
+    return share, fill[..., 0], _all(brightest - darkest < FAINTEST_INK, xp)[..., 0]
+
+
+def _spread(light: Array, pictures: Array, xp: Namespace) -> Array:
+    """The light at each pixel, from its nine terms."""
+    down, across = (
+        _surface_terms((along + 0.5) / (along[-1] + 1), xp)
+        for along in (positions(pictures, axis, xp) for axis in (2, 3))
+    )
+    return down @ (xp.reshape(light, (-1, pictures.shape[1], 3, 3)) @ xp.transpose(across, (1, 0)))
+
+
+def _fit_light(spots: Array, xp: Namespace) -> tuple[Array, Array, Array, Array]:
+    """The backdrop's tone, the light's departure from it, what that leaves, and the grain."""
+    tone = xp.sort(xp.take(spots, RIM, axis=2), axis=2)[:, :, len(RIM) // 2, None]
     residual = offset = spots - tone
     # Each round fits the spots that the last one left close, so the fit follows a shadow
     # outwards and never jumps to ink.
     for tolerance in (0.08, 0.06, 0.05):
         bare = xp.astype(xp.max(xp.abs(residual), axis=1, keepdims=True) < tolerance, "float32")
-        normal = (bare * _TERMS.T) @ _TERMS + 0.05 * np.eye(9, dtype="float32")
+        normal = xp.reshape(bare[:, 0] @ _PRODUCTS, (-1, 9, 9)) + 0.05 * np.eye(9, dtype="float32")
         light = (offset * bare) @ _TERMS @ xp.linalg.inv(normal)
         residual = offset - light @ _TERMS.T
-
-    brightness = xp.max(tone, axis=1, keepdims=True)
-    tint = 1 - xp.min(tone, axis=1, keepdims=True) / xp.maximum(brightness, 0.01)
     # The median, so that the pale edges of strokes are not taken for grain.
     roughness = xp.sort(xp.max(xp.abs(residual), axis=1, keepdims=True) * bare, axis=2)
-    grain = roughness[:, :, _GRID * _GRID // 2, None] / xp.maximum(tone, 0.1)
-    grainy = xp.min(grain, axis=1, keepdims=True) > 0.01
-    apart = xp.abs(xp.take(offset[:, :1], _RIM, axis=2))
-    differs = xp.astype(apart > 0.002, "float32")
+    return tone, light, residual, roughness[:, :, GRID * GRID // 2, None] / xp.maximum(tone, 0.1)
+
+
+def _judge_backdrop(
+    spots: Array, tone: Array, residual: Array, grain: Array, solid: Array, xp: Namespace
+) -> tuple[Array, Array]:
+    """Whether each is paper or a canvas, not a logo's fill, and whether a camera saw it."""
+    brightness = xp.max(tone, axis=1, keepdims=True)
+    tint = 1 - xp.min(tone, axis=1, keepdims=True) / xp.maximum(brightness, 0.01)
+    grainy = _all(grain > 0.01, xp)
+    apart = xp.abs(xp.take(spots[:, :1], RIM, axis=2) - tone[:, :1])
     # Much of the rim differs a little, as in fine grain, or most of it by any amount, as in shadow.
-    uneven = (xp.sum(differs * xp.astype(apart < 0.03, "float32"), 2) > len(_RIM) / 3) | (
-        xp.sum(differs, 2) > len(_RIM) * 2 / 3
+    uneven = (count((apart > 0.002) & (apart < 0.03), xp) > len(RIM) / 3) | (
+        count(apart > 0.002, xp) > len(RIM) * 2 / 3
     )
-    # A camera may show paper as dim or yellow, but never as perfectly flat. A flat fill is paper
-    # only when it is close to white, and a strong tint only when it is grainy.
-    photographed = uneven[..., None] & (brightness > 0.35) & (tint < xp.where(grainy, 0.6, 0.4))
-    pale = (brightness > 0.7) & (tint < xp.where(brightness > 0.92, 0.23, 0.15))
-    outshone = xp.mean(xp.astype(residual > 0.1, "float32"), axis=(1, 2), keepdims=True) > 0.03
+    # Shadow dims every channel alike. A logo's gradient runs from one hue to another.
+    light = xp.take(spots - residual, RIM, axis=2) / xp.maximum(tone, 0.1)
+    drift = xp.max(light, axis=1, keepdims=True) - xp.min(light, axis=1, keepdims=True)
+    uneven &= grainy | (count(drift > 0.2, xp) < len(RIM) / 4)
+    # A camera may show paper as dim or yellow, but never as perfectly flat. A strong tint is paper
+    # only when it is grainy.
+    photographed = uneven & (brightness > 0.35) & (tint < xp.where(grainy, 0.6, 0.4))
+    # A flat fill is a canvas when it is near white or cream, or light with only strokes on it.
+    cream = _all(tone[:, 1:] < tone[:, :-1] + 0.01, xp) & (brightness > 0.92) & (tint < 0.23)
+    pale = (brightness > 0.7) & (tint < 0.15)
+    drawn_on = (brightness > 0.55) & (tint < 0.37) & ~solid
+    above = xp.max(residual, axis=1, keepdims=True)
+    outshone = count(above > 0.1, xp) > xp.where(uneven, 12.0, 2.0)
     # A pool of lamplight outshines the fit too, but without the edges of a white shape.
-    lit = photographed & ~_has_bright_edges(residual, xp)
-    is_paper = xp.astype(lit | ((photographed | pale) & ~outshone), "float32")
-    return 1 + (tone - 1) * is_paper, light * is_paper, grain * is_paper
+    lit = photographed & ~_has_bright_edges(above, xp)
+    return lit | ((photographed | cream | pale | drawn_on) & ~outshone), photographed
 
 
-def _has_bright_edges(residual: Array, xp: Namespace) -> Array:
+def _has_bright_edges(above: Array, xp: Namespace) -> Array:
     """Whether many neighbouring spots, neither of them ink, differ sharply in brightness."""
-    pairs = xp.take(xp.max(residual, axis=1, keepdims=True), _NEIGHBOURS, axis=2)
-    darker = xp.min(pairs, axis=2)
-    steps = (darker > -0.05) & (xp.max(pairs, axis=2) - darker > 0.1)
-    return xp.mean(xp.astype(steps, "float32"), axis=2, keepdims=True) > 0.02
+    first, second = (xp.take(above, ends, axis=2) for ends in NEIGHBOURS)
+    steps = (xp.minimum(first, second) > -0.05) & (xp.abs(first - second) > 0.1)
+    return count(steps, xp) > 0.02 * NEIGHBOURS.shape[1]
 
 
-def at_least(pictures: Array, least: float, xp: Namespace) -> Array:
-    """The same as `maximum`, which in NumPy is three times slower against a single number."""
-    return xp.clip(pictures, least, np.inf)
-
-
-def largest(pictures: Array, xp: Namespace) -> Array:
-    """Each picture's largest value, as N×1×1×1."""
-    return xp.max(pictures, axis=(1, 2, 3), keepdims=True)
-
-
-def positions(array: Array, axis: int, xp: Namespace) -> Array:
-    """0, 1, 2 and so on along an axis, whose length a served graph learns only when called."""
-    return xp.astype(xp.arange(xp.shape(array)[axis]), "float32")
+def _all(channels: Array, xp: Namespace) -> Array:
+    return xp.all(channels, axis=1, keepdims=True)

@@ -12,7 +12,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from logo_embed.errors import StudyError
-from logo_embed.study.listing import is_picture, walk
+from logo_embed.study.depths import rescale_colour_key, to_eight_bits
+from logo_embed.study.listing import is_note, walk
+from logo_embed.study.pages import PagesError, require_drawn_start, require_one_page
 from logo_embed.study.svg import SvgError, draw_svg
 
 WORKING_SIDE = 500
@@ -24,7 +26,6 @@ JPEG_RATIOS = (1, 2, 4, 8)  # What a JPEG's decoder can shrink by, at a fraction
 
 # Named one by one, because Pillow would also hand an EPS file to Ghostscript.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "ICO")
-_DEEP_GREY_MODES = ("I;16", "I;16L", "I;16B", "I;16N", "I", "F")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -41,8 +42,8 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def find_pictures(folder: Path) -> list[Path]:
-    """Every picture in a folder and its subfolders, sorted, judging by the names alone."""
-    return [folder / file for file in walk(folder) if is_picture(file)]
+    """Every file under a folder that is not a note, sorted. As in a study, decoding will tell."""
+    return [folder / file for file in walk(folder) if not is_note(file.rpartition("/")[2])]
 
 
 def read_picture(path: Path) -> np.ndarray:
@@ -71,6 +72,7 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     try:
         # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
         with path.open("rb") as stream, _open(stream) as file:
+            require_one_page(file)
             if file.width * file.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield file
@@ -98,8 +100,10 @@ def _open(stream: BinaryIO) -> ImageFile.ImageFile:
 
 
 def _decode(file: ImageFile.ImageFile) -> Image.Image:
-    _rescale_colour_key(file)
-    return _to_eight_bits(_turn_upright(file))
+    rescale_colour_key(file)
+    image = to_eight_bits(_turn_upright(file))
+    require_drawn_start(file, image)
+    return image
 
 
 def _choose_factor(image: Image.Image) -> int:
@@ -129,45 +133,9 @@ def _turn_upright(file: ImageFile.ImageFile) -> Image.Image:
     return file if turn is None else file.transpose(turn)
 
 
-def _rescale_colour_key(file: ImageFile.ImageFile) -> None:
-    """Pillow brings these PNGs' pixels to 8 bits, but leaves their transparent colour as it was."""
-    if file.format != "PNG" or "transparency" not in file.info:
-        return
-    key = file.info["transparency"]
-    match file.tile[0].args:
-        case "L;2":
-            file.info["transparency"] = key * 85
-        case "L;4":
-            file.info["transparency"] = key * 17
-        case "RGB;16B":
-            file.info["transparency"] = tuple(channel >> 8 for channel in key)
-
-
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    if image.mode in _DEEP_GREY_MODES:
-        image = _scale_deep_grey(image)
-    opaque_mode = "L" if image.mode in ("1", "L") else "RGB"
-    mode = "RGBA" if image.has_transparency_data else opaque_mode
-    return image if image.mode == mode else image.convert(mode)
-
-
-def _scale_deep_grey(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips at 255, which turns nearly all of a 16-bit picture white."""
-    values = np.asarray(image)
-    # 32-bit files don't say which value is white, so take the least usual one that fits.
-    whites = {"F": (1, 255, 65535), "I": (255, 65535, 2**31 - 1)}.get(image.mode, (65535,))
-    white = next((white for white in whites if values.max() < 1.5 * white), whites[-1])
-    # Of 16 bits this keeps the upper eight, as every other decoder does.
-    scaled = np.multiply(values, 256 / (white + (white > 1)), dtype=np.float32)
-    grey = Image.fromarray(scaled.clip(0, 255, out=scaled).astype(np.uint8))
-    if "transparency" in image.info:
-        grey.putalpha(Image.fromarray(values != image.info["transparency"]))
-    return grey
-
-
 def _explain(error: Exception, path: Path) -> str:
     match error:
-        case SvgError():
+        case SvgError() | PagesError():
             return str(error)
         case Image.DecompressionBombError():
             return f"the picture has more than {MAX_PIXELS:,} pixels. Save a smaller copy."

@@ -1,12 +1,12 @@
 """Lay a transparent picture on white, without losing a logo that was made for a dark page.
 
-Like `paper`, this runs under NumPy and TensorFlow, on N×C×H×W floats from 0 to 1.
+Like `paper`, this runs under NumPy and TensorFlow, on N×C×H×W bytes.
 """
 
-from logo_embed.study.paper import Array, Namespace
+from logo_embed.study.spots import Array, Namespace
 
-_WHITE = 0.9  # Every channel of a white pixel is above this,
-_BLACK = 0.2  # and every channel of a black one below this.
+_WHITE = 229  # Every channel of a white pixel is above this,
+_BLACK = 51  # and every channel of a black one below this.
 _SLIGHT = 0.1  # The share of the other ink below which white is specks, and black a detail.
 _PICTURE = (1, 2, 3)
 
@@ -15,8 +15,10 @@ def lay_on_white(pictures: Array, xp: Namespace) -> Array:
     """Remove an alpha channel. White shapes that stand on their own are kept, as black ones."""
     if pictures.shape[1] != 4:
         return pictures
-    colour, alpha = pictures[:, :3], pictures[:, 3:]
-    return 1 - xp.where(_find_white_ink(colour, alpha, xp), alpha, (1 - colour) * alpha)
+    colour, alpha = pictures[:, :3], xp.astype(pictures[:, 3:], "float32") / 255
+    ink = 255 - xp.astype(colour, "float32")
+    ink = xp.where(_find_white_ink(colour, alpha, xp), 255.0, ink) * alpha
+    return xp.astype(255.5 - ink, "uint8")
 
 
 def _find_white_ink(colour: Array, alpha: Array, xp: Namespace) -> Array:

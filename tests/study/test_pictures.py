@@ -55,12 +55,26 @@ def test_heic_is_read_and_rotated_once(tmp_path: Path) -> None:
         (RAMP.astype("uint16") * 257, "a.png"),
         (RAMP.astype("uint16") * 257, "a.pgm"),
         ((RAMP.astype("uint16") * 257).astype(">u2"), "a.tif"),
+        (RAMP.astype("uint16") * 16, "a.tif"),
+        (RAMP.astype("uint16") * 4, "a.png"),
         (RAMP.astype("float32") / 255, "a.tif"),
     ],
-    ids=["8", "16", "16-pgm", "16-big-endian", "float"],
+    ids=["8", "16", "16-pgm", "16-big-endian", "12-in-16", "10-in-16", "float"],
 )
 def test_grey_of_any_depth_keeps_its_tones(tmp_path: Path, stored: np.ndarray, name: str) -> None:
     assert np.array_equal(round_trip(Image.fromarray(stored), tmp_path / name), RAMP[..., None])
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
+@pytest.mark.parametrize("tones", [RAMP, 255 - RAMP // 20], ids=["full", "pale"])
+def test_a_deep_tiff_whose_white_is_zero(
+    tmp_path: Path, tones: np.ndarray, compression: str
+) -> None:
+    stored = Image.fromarray((255 - tones).astype("uint16") * 257)
+
+    picture = round_trip(stored, tmp_path / "a.tif", tiffinfo={262: 0}, compression=compression)
+
+    assert np.array_equal(picture[..., 0], tones)
 
 
 def test_one_bit_and_cmyk(tmp_path: Path) -> None:
@@ -167,6 +181,7 @@ def test_a_small_drawing_on_a_large_canvas_keeps_its_detail(
 
 def test_an_animation_gives_its_first_frame(tmp_path: Path) -> None:
     first, second = (Image.new("RGB", (2, 2), colour) for colour in ("red", "blue"))
+    first.putpixel((1, 1), (0, 0, 0))
 
     picture = round_trip(first, tmp_path / "a.gif", save_all=True, append_images=[second])
 
@@ -208,13 +223,21 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path: Path, side: int) 
 
 
 def test_finding_skips_litter_and_loops(tmp_path: Path) -> None:
-    wanted = ["a/deep/x.JPG", "a/y.png", "b.HEIC"]
-    for name in [*wanted, "a/._y.png", "__MACOSX/z.png", ".cache/z.png", "a/Thumbs.db", "a/n.txt"]:
+    wanted = ["a/deep/x.JPG", "a/y.png", "b.HEIC", "b.jp2", "bare"]
+    for name in [
+        *wanted,
+        "a/._y.png",
+        "__MACOSX/z.png",
+        ".cache/z.png",
+        "a/Thumbs.db",
+        "a/n.txt",
+        "e.npz",
+    ]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "a/up").symlink_to(tmp_path)
     (tmp_path / "a/further").symlink_to(tmp_path.parent)
-    (tmp_path / "a/self").symlink_to(tmp_path / "a/self")
+    (tmp_path / "d").symlink_to(tmp_path / "d")
     (tmp_path / "c").symlink_to(tmp_path / "a/deep")
 
-    assert find_pictures(tmp_path) == [tmp_path / name for name in [*wanted, "c/x.JPG"]]
+    assert find_pictures(tmp_path) == [tmp_path / name for name in [*wanted, "c/x.JPG", "d"]]

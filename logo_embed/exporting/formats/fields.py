@@ -40,3 +40,10 @@ def require_size(encoded: tf.Tensor, size: tf.Tensor | list[tf.Tensor]) -> tf.Te
     message = f"The picture has more than {MAX_SERVED_PIXELS:,} pixels. Send a smaller copy."
     pixels = tf.abs(tf.reduce_prod(tf.cast(size, tf.float64)))
     return require(encoded, pixels <= MAX_SERVED_PIXELS, message)
+
+
+def require_drawn_start(rgba: tf.Tensor, animated: tf.Tensor) -> tf.Tensor:
+    """The same pixels, unless they are the empty canvas on which an animation starts."""
+    pixels = tf.bitcast(rgba, tf.int32)
+    message = "The animation starts on an empty canvas. Send the finished drawing as a PNG."
+    return require(rgba, ~animated | (tf.reduce_min(pixels) < tf.reduce_max(pixels)), message)

@@ -9,7 +9,13 @@ from functools import reduce
 import numpy as np
 import tensorflow as tf
 
-from logo_embed.exporting.formats.fields import read_bytes, require, require_size, unpack
+from logo_embed.exporting.formats.fields import (
+    read_bytes,
+    require,
+    require_drawn_start,
+    require_size,
+    unpack,
+)
 
 _HAS_PALETTE, _INTERLACED = 0x80, 0x40
 _NUMBERS = np.arange(256, dtype="uint8").repeat(3).tobytes()
@@ -36,11 +42,13 @@ _PREAMBLE = rf"^{_BYTE}{{10}}{_flags_and_palette(2)}(?:!{_BYTE}{_BLOCKS})*"
 _ODD = "".join(rf"\x{n:02x}" for n in range(1, 256, 2))
 _UP_TO_CLEAR_COLOUR = rf"{_PREAMBLE}!\xf9\x04[{_ODD}]{_BYTE}{{2}}"
 _FIRST_FRAME = rf"{_PREAMBLE},{_BYTE}{{8}}{_flags_and_palette(0)}{_BYTE}{_BLOCKS}"
+_UP_TO_SECOND_FRAME = rf"{_FIRST_FRAME}(?:!{_BYTE}{_BLOCKS})*,"
 
 
 def decode_gif(encoded: tf.Tensor) -> tf.Tensor:
     """H×W×4 bytes."""
-    clear_at, frame_at, end = _measure(encoded, _UP_TO_CLEAR_COLOUR, _PREAMBLE, _FIRST_FRAME)
+    patterns = _UP_TO_CLEAR_COLOUR, _PREAMBLE, _FIRST_FRAME, _UP_TO_SECOND_FRAME
+    clear_at, frame_at, end, second_at = _measure(encoded, *patterns)
     canvas_width, canvas_height, canvas_flags = unpack(encoded, 0, "<6xHHB")
     left, top, width, height, flags = unpack(encoded, frame_at, "<xHHHHB")
     corner = tf.stack([top, left])
@@ -66,7 +74,8 @@ def decode_gif(encoded: tf.Tensor) -> tf.Tensor:
     alpha = tf.cast(tf.not_equal(np.arange(256, dtype="int32")[:, None], clear), tf.uint8) * 255
     margins = tf.stack([corner, canvas - reach], axis=1)
     numbers = tf.pad(tf.cast(numbers, tf.int32), margins, constant_values=tf.maximum(clear, 0))
-    return tf.gather(tf.concat([tf.reshape(palette, (256, 3)), alpha], 1), numbers)
+    rgba = tf.gather(tf.concat([tf.reshape(palette, (256, 3)), alpha], 1), numbers)
+    return require_drawn_start(rgba, second_at > 0)
 
 
 def _measure(encoded: tf.Tensor, *patterns: str) -> list[tf.Tensor]:

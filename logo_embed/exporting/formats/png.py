@@ -2,16 +2,19 @@
 
 import tensorflow as tf
 
-from logo_embed.exporting.formats.fields import require, require_size, unpack
+from logo_embed.exporting.formats.fields import require, require_drawn_start, require_size, unpack
+from logo_embed.study.depths import STORED_DEPTHS
 
 # In these patterns \C is any byte. A chunk starts with its length, in four bytes, and its name.
 _LENGTH = r"\x00[\x00-\x0f]\C\C"
 _UP_TO_EXIF = rf"^\C*?{_LENGTH}eXIf(?:Exif\x00\x00)*"
 _SHALLOW = r"\C{24}[\x01\x02\x04]\C*"
+_DEEP_GREY = r"\C{24}\x10\x00\C*"
+_ANIMATED = rf"\C*{_LENGTH}fdAT\C*"
 _TRANSPARENT = rf"\C*{_LENGTH}tRNS\C*"
 # Pillow matches such a key on eight bits, and stops reading after an animation's first frame.
 _DEEP_KEY = r"\C{24}\x10\x02" + _TRANSPARENT
-_LATE_EXIF = rf"\C*{_LENGTH}fdAT\C*{_LENGTH}eXIf\C*"
+_LATE_EXIF = rf"{_ANIMATED}{_LENGTH}eXIf\C*"
 
 
 def decode_png(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -27,4 +30,16 @@ def decode_png(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     opaque &= ~tf.strings.regex_full_match(encoded, _TRANSPARENT)
     floor = tf.cast(opaque, tf.uint8) * (0, 0, 0, 255)
     rgba = tf.maximum(tf.io.decode_png(encoded, channels=4), floor)
-    return rgba, tf.strings.regex_replace(encoded, _UP_TO_EXIF, "")
+    deep = tf.strings.regex_full_match(encoded, _DEEP_GREY)
+    scaled = tf.cond(deep, lambda: _scale_deep_grey(encoded, rgba[..., 3:]), lambda: rgba)
+    drawn = require_drawn_start(scaled, tf.strings.regex_full_match(encoded, _ANIMATED))
+    return drawn, tf.strings.regex_replace(encoded, _UP_TO_EXIF, "")
+
+
+def _scale_deep_grey(encoded: tf.Tensor, alpha: tf.Tensor) -> tf.Tensor:
+    """The upper eight of the bits that are in use, as `study.depths` takes them."""
+    values = tf.io.decode_png(encoded, channels=1, dtype=tf.uint16)
+    fits = tf.cast(tf.reduce_max(values), tf.int32) < [2**bits for bits in STORED_DEPTHS]
+    spare = tf.cast(tf.reduce_min(tf.where(fits, STORED_DEPTHS, 16)) - 8, tf.uint16)
+    grey = tf.cast(tf.bitwise.right_shift(values, spare), tf.uint8)
+    return tf.concat([grey, grey, grey, alpha], axis=2)
