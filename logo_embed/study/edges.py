@@ -37,7 +37,7 @@ def inside_edges(strength: Array, whole: Array, xp: Namespace) -> tuple[Array, A
     # A tightly cropped logo reaches all four sides, whether with a frame, a bar or a tip.
     # Or one bar, like a T's, reaches three of them, and the rest reaches the fourth.
     reached = [
-        strip | (xp.max(line * inside[:, None], axis=2) > 0)
+        strip | ((line @ inside[..., None])[..., 0] > 0)
         for strip, line, inside in zip(strips, outermost, insides[::-1], strict=True)
     ]
     tight = xp.all(reached[0] & reached[1], axis=1, keepdims=True)

@@ -20,19 +20,20 @@ def resample_ink(
     reach = xp.maximum(1.2 * step, 1.0)
     offsets = np.arange(side + -side % _BLOCK, dtype="float32")[:, None] - side / 2 + 0.5
 
-    def weigh(wanted: Array, places: Array, kept: Array) -> Array:
-        return xp.clip((reach + 1) / 2 - xp.abs(wanted - places), 0.0, 1.0) * (kept / reach)
+    def weigh(wanted: Array, places: Array) -> Array:
+        return xp.clip((reach + 1) / 2 - xp.abs(wanted - places), 0.0, 1.0)
 
     rows = centre[0][..., None, None] - 0.5 + step * offsets.reshape(-1, _BLOCK, 1)
     bands = _find_bands(rows, reach, positions(light, 2, xp)[-1] + 1, xp)
     kept = _take_rows(inside[0][:, None, :, None], bands, xp)[:, 0, :, None, :, 0]
-    down = weigh(rows, xp.astype(bands[:, :, None], "float32"), kept)[:, None]
+    down = (weigh(rows, xp.astype(bands[:, :, None], "float32")) * (kept / reach))[:, None]
     # Taking light from white here, and not before, saves a pass over the whole picture.
     ink = xp.sum(down, axis=4, keepdims=True) - down @ _take_rows(light, bands, xp)
     ink = xp.reshape(ink, (-1, light.shape[1], len(offsets), xp.shape(light)[3]))[:, :, :side]
 
     columns = centre[1][..., None, None] - 0.5 + step * offsets[:side, 0]
-    return ink @ weigh(columns, positions(light, 3, xp)[:, None], inside[1][:, None, :, None])
+    ink *= inside[1][:, None, None] / reach
+    return ink @ weigh(columns, positions(light, 3, xp)[:, None])
 
 
 def _find_bands(rows: Array, reach: Array, height: Array, xp: Namespace) -> Array:
