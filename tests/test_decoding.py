@@ -11,7 +11,7 @@ from picture_files import bmp, chunk, encode, exif, png, with_segment
 from PIL import Image
 
 from logo_embed.exporting.decoding import decode, shrink
-from logo_embed.study.pictures import read_picture
+from logo_embed.study.pictures.reading import read_picture
 
 RANDOM = np.random.default_rng(0)
 NOISE = RANDOM.integers(0, 256, (23, 37, 4), "uint8")

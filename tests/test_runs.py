@@ -167,3 +167,14 @@ print(sorted({{"tensorflow", "keras"}} & set(sys.modules)))
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
 
     assert (result.stdout, result.stderr) == ("[]\n", "")
+
+
+def test_a_folders_other_files_are_named_and_left_out(cli, visnet, own_study, tmp_path):
+    folder = own_study / "references"
+    (folder / "bozuk.png").rename(folder / "bozuk")
+    (folder / "brief.pdf").write_bytes(b"%PDF-1.7")
+
+    result = cli("embed", "--run", visnet.path, folder, "--out", tmp_path / "out.npz")
+
+    assert "brief.pdf: left out" in result.stderr
+    assert len(np.load(tmp_path / "out.npz")["files"]) == 6

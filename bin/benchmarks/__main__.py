@@ -1,46 +1,57 @@
+"""Whole processes, timed beside the peers or a plain script, and scored by the peers' own judge."""
+
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
 import click
 
-from benchmarks.bench import PRODUCT, Bench, Row, run
+from benchmarks.bench import Bench, Row
+from benchmarks.embedding import measure_embedding
 from benchmarks.grading import measure_grading
-from benchmarks.training import measure_models, measure_peers
+from benchmarks.scaling import measure_largest, measure_scaling
+from benchmarks.training import measure_models, measure_precisions, race_peers
 from logo_embed.report.formatting import format_number, format_table
 
-MODELS = "deeprank,convnet,visnet,ranknet,vae,likeness,deeprank:paper"
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
+    "peers": race_peers,
+    "models": measure_models,
+    "precision": measure_precisions,
+    "grading": measure_grading,
+    "embedding": measure_embedding,
+    "scaling": measure_scaling,
+    "largest": measure_largest,
+}
 
 
 @click.command()
 @click.option("--study", required=True, type=FOLDER, help="A study with ratings.")
 @click.option("--peers", required=True, type=FOLDER, help="The peers' scripts, and their judge.")
-@click.option("--only", type=click.Choice(["training", "grading"]), help="Run one part.")
-@click.option("--models", default=MODELS, help="What to train. Each is MODEL or MODEL:RECIPE.")
-@click.option("--seeds", default=3, type=click.IntRange(1), help="Runs of each of our commands.")
-def main(study: Path, peers: Path, only: str | None, models: str, seeds: int) -> None:
+@click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run just this part.")
+@click.option("--models", help="For models, precision and largest. Each is MODEL or MODEL:RECIPE.")
+@click.option("--seeds", default=3, type=click.IntRange(1), help="Runs of each judged command.")
+@click.option("--keep", type=FOLDER, help="A folder in which generated inputs last between runs.")
+def main(
+    study: Path,
+    peers: Path,
+    only: tuple[str, ...],
+    models: str | None,
+    seeds: int,
+    keep: Path | None,
+) -> None:
     """Time and judge logo-embed, one process at a time. Run nothing else meanwhile."""
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(study, peers, Path(scratch))
-        if only != "grading":
-            means = tabulate(
-                chain(measure_peers(bench), measure_models(bench, models.split(","), seeds))
-            )
-            if "deeprank" in means:
-                peer = min(row["seconds"] for name, row in means.items() if "_deeprank" in name)
-                ratio = peer / means["deeprank"]["seconds"]
-                click.echo(f"deeprank is {ratio:.2f} times as fast as the faster peer.")
-            seconds = median(run(PRODUCT, "--help")[0]["seconds"] for _ in range(9))
-            click.echo(f"--help takes {seconds:.3f} s.")
-        if only != "training":
-            tabulate(measure_grading(bench, seeds))
+        named = models.split(",") if models else []
+        bench = Bench(study, peers, Path(scratch), keep or Path(scratch), named, range(seeds))
+        for part in only or PARTS:
+            click.echo(f"\n{part}\n{tabulate(PARTS[part](bench))}")
 
 
-def tabulate(rows: Iterable[Row]) -> dict[str, dict[str, float]]:
-    """Show each run as it ends, and then a table of the means, which are returned."""
+def tabulate(rows: Iterable[Row]) -> str:
+    """Show each run as it ends, and give a table of the means."""
     runs: dict[str, list[dict[str, float]]] = {}
     for name, figures in rows:
         click.echo(f"{name}: {' '.join(map(format_number, figures.values()))}", err=True)
@@ -53,8 +64,7 @@ def tabulate(rows: Iterable[Row]) -> dict[str, dict[str, float]]:
     table = [
         [name, *(format_number(row.get(key)) for key in columns)] for name, row in means.items()
     ]
-    click.echo(format_table([["", *columns], *table], text_columns=1))
-    return means
+    return format_table([["", *columns], *table], text_columns=1)
 
 
 main()

@@ -31,11 +31,20 @@ def run(*command: object) -> tuple[dict[str, float], str]:
         return cost, output.read()
 
 
+def race(ours: dict[str, float], theirs: dict[str, float]) -> dict[str, float]:
+    """Two costs side by side."""
+    beside = {f"{key}, beside": value for key, value in theirs.items()}
+    return ours | beside | {"times as fast": theirs["seconds"] / ours["seconds"]}
+
+
 @dataclass(frozen=True)
 class Bench:
     study: Path
     peers: Path
     scratch: Path
+    inputs: Path  # Where generated studies and photos go.
+    models: list[str]  # Empty for each part's own choice.
+    seeds: range
 
     def judge(self, result: Path, study: Path | None = None) -> Any:
         return json.loads(
@@ -50,13 +59,21 @@ class Bench:
             for part in ("training", "held_out")
         }
 
-    def train(self, model: str, seed: int) -> dict[str, float]:
+    def train(self, model: str, seed: int, *options: object) -> dict[str, float]:
         """Train MODEL or MODEL:RECIPE into `scratch`/run, on what the peers train on."""
         name, _, recipe = model.partition(":")
         part, out, embeddings = (self.scratch / each for each in ("part", "run", "ours.npz"))
         if not part.exists():
             run(sys.executable, self.peers / "training_part.py", self.study, part)
         settings = "--model", name, "--recipe", recipe or "tuned", "--seed", seed, "--holdout", 0
-        cost, _ = run(PRODUCT, "train", *settings, "--data", part, "--out", out)
+        cost, _ = run(PRODUCT, "train", *settings, *options, "--data", part, "--out", out)
         run(PRODUCT, "embed", "--run", out, self.study, "--out", embeddings)
         return cost | self.judge_embeddings(embeddings)
+
+    def train_briefly(self, model: str, study: Path) -> Path:
+        """A version to time, whose quality does not matter."""
+        version = self.scratch / model / "1"
+        if not version.exists():
+            settings = "--model", model, "--epochs", 3, "--data", study
+            run(PRODUCT, "train", *settings, "--out", version.parent)
+        return version

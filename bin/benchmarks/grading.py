@@ -13,7 +13,7 @@ from benchmarks.bench import PRODUCT, Bench, Row, run
 Table = list[dict[str, str]]
 
 
-def measure_grading(bench: Bench, seeds: int) -> Iterator[Row]:
+def measure_grading(bench: Bench) -> Iterator[Row]:
     """Every figure is of cross-fitted grades, or of participants that a saved model never saw."""
     table, out = _read(bench.study / "ratings.csv"), bench.scratch / "scores"
     # The judge's held-out participants, as a study of their own for it to score.
@@ -32,7 +32,7 @@ def measure_grading(bench: Bench, seeds: int) -> Iterator[Row]:
             figures["fine"] = bench.judge(out / "likeness.csv")["fine"]
         return cost | figures
 
-    for seed in range(seeds):
+    for seed in bench.seeds:
         yield "from nothing", score("--seed", seed, "--learn-from", "nothing")
         figures = score("--seed", seed, "--learn-from", "brands")
         yield "from brands", figures | {"ranking": _judge_ranking(_read(out / "brands.csv"), table)}

@@ -4,23 +4,64 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean, median
 
 import click
 
-from benchmarks.bench import Bench, Row, run
+from benchmarks.bench import PRODUCT, Bench, Row, run
+from logo_embed.catalogue import PRECISIONS
+
+_MODELS = ["convnet", "visnet", "ranknet", "vae", "likeness", "deeprank:paper"]
+_COARSE = "coarse, held out"
 
 
-def measure_peers(bench: Bench) -> Iterator[Row]:
-    embeddings = bench.scratch / "peer.npz"
+def race_peers(bench: Bench) -> Iterator[Row]:
+    """DeepRank by default, DeepRank just long enough to match the faster peer, and raw speed."""
+    embeddings, peers = bench.scratch / "peer.npz", []
     for script in sorted(bench.peers.glob("*_deeprank.py")):
-        cost, _ = run(_peer_python(script), script, bench.study, embeddings)
-        yield script.stem, cost | bench.judge_embeddings(embeddings)
+        cost, printed = run(_peer_python(script), script, bench.study, embeddings)
+        peers.append(cost | bench.judge_embeddings(embeddings) | _read_rate(printed))
+        yield script.stem, peers[-1]
+    peer = min(peers, key=lambda figures: figures["seconds"])
+
+    def train(*options: object) -> list[dict[str, float]]:
+        runs = (bench.train("deeprank", seed, *options) for seed in bench.seeds)
+        return [each | {"times as fast": peer["seconds"] / each["seconds"]} for each in runs]
+
+    yield from (("deeprank", each) for each in train())
+    for epochs in (3, 5, 8, 13):
+        runs = train("--epochs", epochs)
+        yield from ((f"deeprank --epochs {epochs}", each) for each in runs)
+        if fmean(each[_COARSE] for each in runs) >= peer[_COARSE]:
+            break
+
+    def step(way: str) -> dict[str, float]:
+        script = Path(__file__).with_name("steppers.py")
+        return _read_rate(run(sys.executable, script, way, bench.scratch / "part")[1])
+
+    fastest, plain = max(each["images/s"] for each in peers), step("plain")
+    yield "our network, plain Keras", plain
+    for name, way, beside in (("our", "ours", plain["images/s"]), ("their", "theirs", fastest)):
+        rate = step(way)
+        yield f"{name} network, our training", rate | {"times as fast": rate["images/s"] / beside}
+    yield "--help", {"seconds": median(run(PRODUCT, "--help")[0]["seconds"] for _ in range(9))}
 
 
-def measure_models(bench: Bench, models: list[str], seeds: int) -> Iterator[Row]:
-    for model in models:
-        for seed in range(seeds):
+def measure_models(bench: Bench) -> Iterator[Row]:
+    for model in bench.models or _MODELS:
+        for seed in bench.seeds:
             yield model, bench.train(model, seed)
+
+
+def measure_precisions(bench: Bench) -> Iterator[Row]:
+    for model in bench.models or ["deeprank"]:
+        for precision in PRECISIONS[1:]:
+            for seed in bench.seeds:
+                yield f"{model}, {precision}", bench.train(model, seed, "--precision", precision)
+
+
+def _read_rate(printed: str) -> dict[str, float]:
+    return {"images/s": float(re.findall(r"(\d+) images/s", printed)[0])}
 
 
 def _peer_python(script: Path) -> Path:

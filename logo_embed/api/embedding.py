@@ -1,6 +1,7 @@
 """`embed`: turn picture files into embeddings."""
 
 import csv
+import logging
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,8 +15,11 @@ from logo_embed.files import as_spreadsheet_text, replacing
 from logo_embed.runs.folders import EXTRAS
 from logo_embed.runs.limits import require_few_enough
 from logo_embed.runs.version import read_version
-from logo_embed.study.pictures import find_pictures
+from logo_embed.study.listing import is_picture
+from logo_embed.study.pictures.reading import find_pictures, read_picture
 from logo_embed.study.problems import stop_on
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,9 +63,20 @@ def list_pictures(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 def _list_under(path: Path) -> list[Path]:
     if not path.exists():
         raise StudyError(f"{path}: there is no such file or folder. Check its name.")
-    if not (files := find_pictures(path) if path.is_dir() else [path]):
+    if not (files := list(filter(_is_wanted, find_pictures(path))) if path.is_dir() else [path]):
         raise StudyError(f"{path}: the folder holds no pictures. Give one that does.")
     return files
+
+
+def _is_wanted(file: Path) -> bool:
+    """A file in a folder is passed over only if neither its name nor its content is a picture's."""
+    if not is_picture(file.name):
+        try:
+            read_picture(file)
+        except StudyError:
+            _log.warning(f"{file}: left out, as it is not a picture.")
+            return False
+    return True
 
 
 def _check_output(out: Path) -> None:

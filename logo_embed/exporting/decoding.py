@@ -11,7 +11,7 @@ from logo_embed.exporting.formats.fields import require
 from logo_embed.exporting.formats.gif import decode_gif
 from logo_embed.exporting.formats.jpeg import decode_jpeg
 from logo_embed.exporting.formats.png import decode_png
-from logo_embed.study.pictures import DRAWING_SIDE, LARGEST_SIDE, WORKING_SIDE
+from logo_embed.study.pictures.reading import DRAWING_SIDE, LARGEST_SIDE, WORKING_SIDE
 
 # By the file's first bytes. Each gives the pixels and the EXIF block.
 _DECODERS: dict[bytes, Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]]] = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logo_embed.study.paper import Array, Namespace
+from logo_embed.study.framing.spots import Array, Namespace
 from logo_embed.study.rows import Rows, map_rows, slice_rows
 
 _BEND = 12  # How sharply a grade levels off at the ends of its scale.

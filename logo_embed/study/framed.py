@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from logo_embed.console import progress_bar
 from logo_embed.errors import StudyError
 from logo_embed.study.framing import Framing, frame
-from logo_embed.study.pictures import read_picture
+from logo_embed.study.pictures.reading import read_picture
 from logo_embed.study.rows import Rows, make_rows, map_rows
 
 _CHUNK = 32

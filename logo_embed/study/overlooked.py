@@ -11,15 +11,15 @@ from pathlib import Path
 
 from logo_embed.errors import StudyError
 from logo_embed.study.cautions import caution_about
-from logo_embed.study.columns import holds_ratings, is_unnamed
 from logo_embed.study.folders import Layout, find_folder
-from logo_embed.study.joining import Joined
 from logo_embed.study.listing import TABLE_SUFFIXES, is_folder, is_picture, list_folder, walk
-from logo_embed.study.matching import Matcher
 from logo_embed.study.names import fold, quote
-from logo_embed.study.ratings import is_number
 from logo_embed.study.records import Caution
-from logo_embed.study.tables import Table
+from logo_embed.study.tables.columns import holds_ratings, is_unnamed
+from logo_embed.study.tables.joining import Joined
+from logo_embed.study.tables.matching import Matcher
+from logo_embed.study.tables.ratings import is_number
+from logo_embed.study.tables.reading import Table
 
 _LIKE_EXCLUDE = re.compile(r"exclu|^(included?|keep|drop|discard|omit)\b")
 

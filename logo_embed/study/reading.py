@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from logo_embed.errors import StudyError
-from logo_embed.study.columns import OWN_COLUMNS, ColumnMap, Columns
 from logo_embed.study.folders import Layout, check_references, find_table, read_layout
-from logo_embed.study.joining import REQUIRED_COLUMNS, Joined, join
-from logo_embed.study.limits import TableTooLargeError
 from logo_embed.study.names import count_of, quote
 from logo_embed.study.overlooked import search_for_pictures, search_for_tables, search_table
 from logo_embed.study.problems import stop_on
-from logo_embed.study.ratings import is_number
 from logo_embed.study.records import Caution, Drawing, Reference, Study
-from logo_embed.study.scales import look_like_ranks
 from logo_embed.study.skipping import note_skipped
-from logo_embed.study.tables import NoHeaderError, Table, read_table
+from logo_embed.study.tables.columns import OWN_COLUMNS, ColumnMap, Columns
+from logo_embed.study.tables.joining import REQUIRED_COLUMNS, Joined, join
+from logo_embed.study.tables.limits import TableTooLargeError
+from logo_embed.study.tables.ratings import is_number
+from logo_embed.study.tables.reading import NoHeaderError, Table, read_table
+from logo_embed.study.tables.scales import look_like_ranks
 
 
 class Reading(TypedDict, total=False):

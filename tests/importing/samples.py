@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
 from logo_embed.study.framing import Framing, frame
-from logo_embed.study.pictures import read_picture
+from logo_embed.study.pictures.reading import read_picture
 
 WHITE = Image.new("RGB", (128, 128), "white")
 

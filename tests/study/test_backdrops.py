@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from logo_embed.exporting.namespace import TENSORS
 from logo_embed.study.framing import Framing, frame
-from logo_embed.study.resampling import resample_ink
+from logo_embed.study.framing.resampling import resample_ink
 
 ROWS, COLUMNS = np.mgrid[:800, :600]
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from logo_embed.errors import StudyError
-from logo_embed.study.pictures import read_picture
+from logo_embed.study.pictures.reading import read_picture
 
 PAGE, EMPTY = Image.linear_gradient("L").resize((600, 800)), Image.new("L", (600, 800), 255)
 

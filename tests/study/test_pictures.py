@@ -7,7 +7,7 @@ from picture_files import bmp, chunk, encode, exif, png, with_segment
 from PIL import Image
 
 from logo_embed.errors import StudyError
-from logo_embed.study.pictures import find_pictures, read_picture
+from logo_embed.study.pictures.reading import find_pictures, read_picture
 
 RAMP = np.arange(0, 240, 10, dtype="uint8").reshape(4, 6)
 NOISE = np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype="uint8")

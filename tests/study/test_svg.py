@@ -7,7 +7,7 @@ from PIL import Image
 
 from logo_embed import api
 from logo_embed.errors import StudyError
-from logo_embed.study.pictures import read_picture
+from logo_embed.study.pictures.reading import read_picture
 
 NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:x="http://www.w3.org/1999/xlink"'
 SQUARE = '<rect width="10" height="10" fill="red"/>'

@@ -4,9 +4,9 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from logo_embed.study import limits, workbooks
-from logo_embed.study.limits import TableTooLargeError
-from logo_embed.study.tables import read_table
+from logo_embed.study.tables import limits, workbooks
+from logo_embed.study.tables.limits import TableTooLargeError
+from logo_embed.study.tables.reading import read_table
 
 
 def read(tmp_path, content):

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from logo_embed.errors import StudyError
-from logo_embed.study.ratings import parse_ratings
-from logo_embed.study.tables import Table, read_table
+from logo_embed.study.tables.ratings import parse_ratings
+from logo_embed.study.tables.reading import Table, read_table
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 

@@ -14,7 +14,7 @@ from logo_embed.study.importing.holdings import Held, Holdings, Row
 from logo_embed.study.importing.naming import as_cell, as_file_name
 from logo_embed.study.importing.staging import Stage, staging
 from logo_embed.study.names import fold, is_missing, quote
-from logo_embed.study.pictures import read_picture
+from logo_embed.study.pictures.reading import read_picture
 
 
 def add_entries(holdings: Holdings, entries: Iterable[Entry], result: Imported) -> None:

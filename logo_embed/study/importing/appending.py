@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from logo_embed.files import as_spreadsheet_text
-from logo_embed.study.columns import Columns
-from logo_embed.study.delimited import find_headers
 from logo_embed.study.importing.holdings import Row
-from logo_embed.study.joining import REQUIRED_COLUMNS
 from logo_embed.study.names import fold
-from logo_embed.study.tables import clean_cell
+from logo_embed.study.tables.columns import Columns
+from logo_embed.study.tables.delimited import find_headers
+from logo_embed.study.tables.joining import REQUIRED_COLUMNS
+from logo_embed.study.tables.reading import clean_cell
 
 NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 

@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 from PIL import Image
 
-from logo_embed.study.paper import FAINTEST_INK
-from logo_embed.study.pictures import read_full_size
+from logo_embed.study.framing.paper import FAINTEST_INK
+from logo_embed.study.pictures.reading import read_full_size
 
 _DUST = 0.015  # Of a picture's side. Nobody draws a logo in a few marks as small as this.
 _MOST_SPECKS = 12

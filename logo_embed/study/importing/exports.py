@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from logo_embed.errors import StudyError
-from logo_embed.study.delimited import MAX_TITLE_LINES, SEPARATORS
 from logo_embed.study.importing.holdings import Row
 from logo_embed.study.importing.nesting import read_json
 from logo_embed.study.names import fold, quote
+from logo_embed.study.tables.delimited import MAX_TITLE_LINES, SEPARATORS
 
 MAX_BYTES = 2_000_000_000
 MAX_ROWS = 2_000_000

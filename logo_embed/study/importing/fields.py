@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from logo_embed.study import columns as study_columns
-from logo_embed.study.exclusions import read_exclusions
 from logo_embed.study.importing.entries import OWN_COLUMNS, set_aside
 from logo_embed.study.importing.holdings import Row
 from logo_embed.study.names import quote
-from logo_embed.study.ratings import parse_ratings
-from logo_embed.study.scales import says_rank
-from logo_embed.study.tables import Table
+from logo_embed.study.tables import columns as study_columns
+from logo_embed.study.tables.exclusions import read_exclusions
+from logo_embed.study.tables.ratings import parse_ratings
+from logo_embed.study.tables.reading import Table
+from logo_embed.study.tables.scales import says_rank
 
 MAX_FIELD = 5_000  # A sketchpad's list of strokes would soon take the table over its limit.
 

@@ -9,11 +9,11 @@ from logo_embed.errors import StudyError
 from logo_embed.study.folders import Layout, find_table, read_layout
 from logo_embed.study.importing.entries import find_origin
 from logo_embed.study.importing.naming import as_file_name
-from logo_embed.study.joining import REQUIRED_COLUMNS
 from logo_embed.study.listing import is_folder, list_folder, walk
-from logo_embed.study.matching import Matcher
 from logo_embed.study.names import fold, is_missing, quote
-from logo_embed.study.tables import Table, read_table
+from logo_embed.study.tables.joining import REQUIRED_COLUMNS
+from logo_embed.study.tables.matching import Matcher
+from logo_embed.study.tables.reading import Table, read_table
 
 Row = dict[str, str]
 

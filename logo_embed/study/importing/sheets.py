@@ -11,8 +11,8 @@ from logo_embed.study.importing.entries import Entry, Imported, digest, encode_c
 from logo_embed.study.importing.grids import cut_cells
 from logo_embed.study.importing.holdings import Holdings, Row
 from logo_embed.study.names import fold, quote
-from logo_embed.study.ratings import parse_ratings
-from logo_embed.study.scales import RANK_WITHIN_BRAND, says_rank
+from logo_embed.study.tables.ratings import parse_ratings
+from logo_embed.study.tables.scales import RANK_WITHIN_BRAND, says_rank
 
 MAX_ROWS = 100
 _SMALLEST_CELL = 12

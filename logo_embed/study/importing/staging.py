@@ -15,9 +15,9 @@ from logo_embed.errors import StudyError
 from logo_embed.files import replacing
 from logo_embed.study.importing.appending import append_to_text
 from logo_embed.study.importing.holdings import Holdings, Row, read_if_there, read_sound_table
-from logo_embed.study.joining import join
-from logo_embed.study.pictures import read_picture
-from logo_embed.study.tables import Table
+from logo_embed.study.pictures.reading import read_picture
+from logo_embed.study.tables.joining import join
+from logo_embed.study.tables.reading import Table
 
 
 @dataclass(kw_only=True)

@@ -13,10 +13,10 @@ from xml.dom import minidom
 
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
 
-from logo_embed.study.delimited import MAX_TITLE_LINES
 from logo_embed.study.importing.appending import NUMBER, is_header, lay_out
 from logo_embed.study.importing.holdings import Row
-from logo_embed.study.workbooks import read_sheets
+from logo_embed.study.tables.delimited import MAX_TITLE_LINES
+from logo_embed.study.tables.workbooks import read_sheets
 
 
 def append_to_workbook(path: Path, data: bytes, rows: Sequence[Row]) -> bytes:

@@ -4,16 +4,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from logo_embed.errors import StudyError
-from logo_embed.study.columns import OWN_COLUMNS, holds_ratings
-from logo_embed.study.exclusions import read_exclusions
 from logo_embed.study.folders import Layout
-from logo_embed.study.matching import Matcher
 from logo_embed.study.names import is_missing, quote
-from logo_embed.study.ratings import read_ratings
 from logo_embed.study.records import Drawing
-from logo_embed.study.scales import find_ranked_brands, says_rank
-from logo_embed.study.subtotals import find_subtotals
-from logo_embed.study.tables import Table
+from logo_embed.study.tables.columns import OWN_COLUMNS, holds_ratings
+from logo_embed.study.tables.exclusions import read_exclusions
+from logo_embed.study.tables.matching import Matcher
+from logo_embed.study.tables.ratings import read_ratings
+from logo_embed.study.tables.reading import Table
+from logo_embed.study.tables.scales import find_ranked_brands, says_rank
+from logo_embed.study.tables.subtotals import find_subtotals
 
 REQUIRED_COLUMNS = ("file", "rating")
 

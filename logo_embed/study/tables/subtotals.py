@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from logo_embed.study.names import fold
 from logo_embed.study.records import Rating
-from logo_embed.study.tables import Table
+from logo_embed.study.tables.reading import Table
 
 _LABEL = re.compile(
     r"((sub|grand)[ -]?)?totals?|sum|mean|average|avg|median|count|overall|sd"

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from logo_embed.study.names import fold, quote
 from logo_embed.study.records import Drawing
-from logo_embed.study.tables import Table
+from logo_embed.study.tables.reading import Table
 
 RANK_WITHIN_BRAND = "rank-within-brand"
 

@@ -5,7 +5,7 @@ Like all of framing, this runs under NumPy and TensorFlow.
 
 import numpy as np
 
-from logo_embed.study.spots import Array, Namespace, positions
+from logo_embed.study.framing.spots import Array, Namespace, positions
 
 _BLOCK = 10  # Rows of the square that are made together, from one band of the picture's rows.
 

@@ -5,8 +5,8 @@ Like all of framing, this runs under NumPy and TensorFlow. Pictures are N×C×H�
 
 import numpy as np
 
-from logo_embed.study.shadows import is_shaded, map_shadow
-from logo_embed.study.spots import (
+from logo_embed.study.framing.shadows import is_shaded, map_shadow
+from logo_embed.study.framing.spots import (
     GRID,
     NEIGHBOURS,
     RIM,
@@ -17,8 +17,6 @@ from logo_embed.study.spots import (
     positions,
     sample,
 )
-
-__all__ = ["FAINTEST_INK", "Array", "Namespace", "divide_by_paper"]
 
 FAINTEST_INK = 0.06
 

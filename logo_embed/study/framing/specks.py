@@ -5,8 +5,8 @@ Like `paper`, this runs under NumPy and TensorFlow. `strength` is the ink, as NÃ
 
 import numpy as np
 
-from logo_embed.study.paper import FAINTEST_INK
-from logo_embed.study.spots import Array, Namespace, positions
+from logo_embed.study.framing.paper import FAINTEST_INK
+from logo_embed.study.framing.spots import Array, Namespace, positions
 
 _LARGEST_SPECK = 0.015  # Of the picture's longer side, on top of one pixel.
 _STIPPLE = 6  # Dots that fill as many rows as this many large specks are a drawing.

@@ -5,8 +5,8 @@ Like `paper`, this runs under NumPy and TensorFlow. `strength` is the ink, as NÃ
 
 import numpy as np
 
-from logo_embed.study.paper import FAINTEST_INK
-from logo_embed.study.spots import Array, Namespace, positions
+from logo_embed.study.framing.paper import FAINTEST_INK
+from logo_embed.study.framing.spots import Array, Namespace, positions
 
 _WIDEST_STRIP = 0.02  # Both are shares of the picture's longer side, on top of one pixel.
 _HAIRLINE = 0.003

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from logo_embed.study.columns import RATER_PREFIX, holds_ratings
 from logo_embed.study.names import fold, is_missing, quote
 from logo_embed.study.records import Rating
-from logo_embed.study.tables import Table
+from logo_embed.study.tables.columns import RATER_PREFIX, holds_ratings
+from logo_embed.study.tables.reading import Table
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from logo_embed.errors import StudyError
 from logo_embed.files import as_spreadsheet_text
-from logo_embed.study import limits
-from logo_embed.study.columns import Columns
-from logo_embed.study.commas import find_misaligned
-from logo_embed.study.delimited import (
+from logo_embed.study.names import fold, quote, tidy
+from logo_embed.study.tables import limits
+from logo_embed.study.tables.columns import Columns
+from logo_embed.study.tables.commas import find_misaligned
+from logo_embed.study.tables.delimited import (
     MAX_TITLE_LINES,
     Grid,
     HeaderTest,
     not_a_table,
     read_delimited,
 )
-from logo_embed.study.names import fold, quote, tidy
 
 
 class NoHeaderError(StudyError):
@@ -108,7 +108,7 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _read_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Grid:
-    from logo_embed.study.workbooks import read_sheets
+    from logo_embed.study.tables.workbooks import read_sheets
 
     try:
         limits.check_workbook(path, data)

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from logo_embed.study.columns import OWN_COLUMNS, holds_ratings, is_unnamed
 from logo_embed.study.names import is_missing, quote
+from logo_embed.study.tables.columns import OWN_COLUMNS, holds_ratings, is_unnamed
 
 _WHOLE = re.compile(r"[+-]?\d+")
 _PADDED = re.compile(r"0\d\d+")  # "007" is somebody's number.

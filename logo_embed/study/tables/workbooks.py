@@ -7,7 +7,7 @@ from typing import Any
 
 from openpyxl import load_workbook
 
-from logo_embed.study import limits
+from logo_embed.study.tables import limits
 
 
 def read_sheets(path: Path, data: bytes) -> dict[str, list[list[str]]]:

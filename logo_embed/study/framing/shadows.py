@@ -5,7 +5,7 @@ This runs under NumPy and TensorFlow. Samples are N×C×spots shares of the fitt
 
 import numpy as np
 
-from logo_embed.study.spots import (
+from logo_embed.study.framing.spots import (
     GRID,
     NEIGHBOURS,
     RIM,

@@ -12,10 +12,10 @@ import numpy as np
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from logo_embed.errors import StudyError
-from logo_embed.study.depths import rescale_colour_key, to_eight_bits
 from logo_embed.study.listing import is_note, walk
-from logo_embed.study.pages import PagesError, require_drawn_start, require_one_page
-from logo_embed.study.svg import SvgError, draw_svg
+from logo_embed.study.pictures.depths import rescale_colour_key, to_eight_bits
+from logo_embed.study.pictures.pages import PagesError, require_drawn_start, require_one_page
+from logo_embed.study.pictures.svg import SvgError, draw_svg
 
 WORKING_SIDE = 500
 # A small drawing on a large, flat canvas is shrunk less, to keep this many pixels across,

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logo_embed.study.edges import inside_edges
-from logo_embed.study.paper import FAINTEST_INK, divide_by_paper
-from logo_embed.study.resampling import resample_ink
-from logo_embed.study.specks import find_ink
-from logo_embed.study.spots import Array, Namespace, longer_side, positions
-from logo_embed.study.transparency import lay_on_white
+from logo_embed.study.framing.edges import inside_edges
+from logo_embed.study.framing.paper import FAINTEST_INK, divide_by_paper
+from logo_embed.study.framing.resampling import resample_ink
+from logo_embed.study.framing.specks import find_ink
+from logo_embed.study.framing.spots import Array, Namespace, longer_side, positions
+from logo_embed.study.framing.transparency import lay_on_white
 
 _MARGIN = 1.12  # The frame's side over the ink's: room for augmentation to turn the drawing.
 

@@ -3,7 +3,7 @@
 Like `paper`, this runs under NumPy and TensorFlow, on N×C×H×W bytes.
 """
 
-from logo_embed.study.spots import Array, Namespace
+from logo_embed.study.framing.spots import Array, Namespace
 
 _WHITE = 229  # Every channel of a white pixel is above this,
 _BLACK = 51  # and every channel of a black one below this.

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from logo_embed.errors import StudyError
-from logo_embed.study import limits
 from logo_embed.study.names import quote
+from logo_embed.study.tables import limits
 
 MAX_TITLE_LINES = 100
 SEPARATORS = ",;\t|"

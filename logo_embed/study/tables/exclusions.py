@@ -1,7 +1,7 @@
 """The `exclude` column: which lines ask for their drawing to be left out."""
 
 from logo_embed.study.names import fold, is_missing, quote
-from logo_embed.study.tables import Table
+from logo_embed.study.tables.reading import Table
 
 # Spreadsheets write TRUE and FALSE in their own language.
 _YES = {

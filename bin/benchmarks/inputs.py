@@ -1,0 +1,38 @@
+"""Simulated inputs of each size, from a seed that nothing was tuned on. They serve only timing."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from logo_embed.study.simulated import write_study
+
+_SEED = 2719
+_BRANDS = 10
+_PHOTO = (4032, 3024)
+
+
+def make_study(scratch: Path, drawings: int) -> Path:
+    root = scratch / f"study-{drawings}"
+    if not (root / "ratings.csv").exists():
+        root.mkdir()
+        write_study(root, seed=_SEED, participants=drawings // _BRANDS)
+    return root
+
+
+def make_photos(scratch: Path, count: int) -> Path:
+    """Drawings on dim, grainy paper, as a phone's 12-megapixel JPEGs. Every twentieth recurs."""
+    folder = scratch / f"photos-{count}"
+    if not folder.exists():
+        folder.mkdir()
+        drawings = sorted(make_study(scratch, 1440).glob("drawings/*/*"))[::72]
+        paper = np.random.default_rng(_SEED).normal(0.85, 0.02, (*_PHOTO[::-1], 1))
+        for number in range(count):
+            photo = folder / f"{number}.jpg"
+            if number >= len(drawings):
+                os.link(folder / f"{number % len(drawings)}.jpg", photo)
+                continue
+            enlarged = Image.open(drawings[number]).convert("RGB").resize(_PHOTO)
+            Image.fromarray((np.asarray(enlarged) * paper).astype("uint8")).save(photo, quality=90)
+    return folder
