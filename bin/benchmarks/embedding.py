@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.bench import PRODUCT, Bench, Row, race, run
-from benchmarks.inputs import make_photos, make_study
+from benchmarks.inputs import make_photos, make_study, repeat_drawings
 
 _SCRIPT = Path(__file__).with_name("embedders.py")
 
@@ -18,6 +18,7 @@ def measure_embedding(bench: Bench) -> Iterator[Row]:
         "one picture": picture,
         "1,440 files": study / "drawings",
         "20,000 files": make_study(bench.inputs, 20_000) / "drawings",
+        "20,000 real files": repeat_drawings(bench.inputs, bench.study, 20_000),
         "200 photos": make_photos(bench.inputs, 200),
     }
 

@@ -1,6 +1,8 @@
-"""Simulated inputs of each size, from a seed that nothing was tuned on. They serve only timing."""
+"""Inputs of each size, for timing alone. Simulated ones have a seed that nothing was tuned on."""
 
+import itertools
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +21,17 @@ def make_study(scratch: Path, drawings: int) -> Path:
         root.mkdir()
         write_study(root, seed=_SEED, participants=drawings // _BRANDS)
     return root
+
+
+def repeat_drawings(scratch: Path, study: Path, count: int) -> Path:
+    """A study's drawings, over and over."""
+    folder = scratch / f"{study.name}-{count}"
+    if not folder.exists():
+        folder.mkdir()
+        drawings = itertools.cycle(sorted(study.glob("drawings/*/*")))
+        for number, file in zip(range(count), drawings, strict=False):
+            shutil.copyfile(file, folder / f"{number}{file.suffix}")
+    return folder
 
 
 def make_photos(scratch: Path, count: int) -> Path:
