@@ -18,6 +18,8 @@ from logo_embed.training.health import LEAST_SCALE, check_epoch, check_step, ove
 from logo_embed.training.state import read_state, write_state
 from logo_embed.training.stopping import postponing_stops
 
+_MINING_BAND = 0.2  # The paper's alpha, in squared distance. RankNet's own margin is not squared.
+
 
 class Loop:
     """`fit` without its seconds of tracing. The step is traced once, however often it is run."""
@@ -124,7 +126,7 @@ def _mine(embed: Callable[[np.ndarray], tf.Tensor], batches: Batches, epoch: int
         batches.brands[rows],
         anchors,
         rng,
-        margin=batches.recipe.margin,
+        margin=_MINING_BAND,
         weights=None if chances is None else chances / chances.max(),
     )
     return rows[triplets.ravel()]
