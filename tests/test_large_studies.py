@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,8 @@ from logo_embed import api
 from logo_embed.api import comparing
 from logo_embed.errors import LogoEmbedError
 from logo_embed.runs import limits
-from logo_embed.study import rows
+from logo_embed.study import framed, rows
+from logo_embed.study.framing import Framing
 from logo_embed.study.rows import DiskRows
 
 
@@ -122,3 +124,17 @@ def test_compare_refuses_a_study_over_its_limit(study, tmp_path, cli, monkeypatc
 
     assert "100 drawings are over the limit of 99" in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_processes_read_as_threads_do(own_study, monkeypatch):
+    monkeypatch.chdir(own_study)
+    files = [None, Path("missing.png"), *sorted(Path("drawings").glob("*/*"))]
+    by_threads = framed.try_framing(files, Framing())
+
+    monkeypatch.setattr(framed, "WORTH_PROCESSES", 1)
+    by_processes = framed.try_framing(files, Framing())
+
+    assert (by_processes.pictures == by_threads.pictures).all()
+    assert (by_processes.hashes == by_threads.hashes).all()
+    assert by_processes.failures == by_threads.failures
+    assert list(by_processes.failures) == [1]

@@ -22,13 +22,13 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def read(monkeypatch):
     """The picture files that have been read."""
-    files, original = [], versions.try_framing
+    files, original = [], versions.frame_in_chunks
 
-    def try_framing(paths, *rest, **options):
+    def frame_in_chunks(paths, *rest, **options):
         files.extend(paths)
         return original(paths, *rest, **options)
 
-    monkeypatch.setattr(versions, "try_framing", try_framing)
+    monkeypatch.setattr(versions, "frame_in_chunks", frame_in_chunks)
     return files
 
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -40,12 +41,18 @@ def make_photos(scratch: Path, count: int) -> Path:
     if not folder.exists():
         folder.mkdir()
         drawings = sorted(make_study(scratch, 1440).glob("drawings/*/*"))[::72]
-        paper = np.random.default_rng(_SEED).normal(0.85, 0.02, (*_PHOTO[::-1], 1))
-        for number in range(count):
-            photo = folder / f"{number}.jpg"
-            if number >= len(drawings):
-                os.link(folder / f"{number % len(drawings)}.jpg", photo)
-                continue
-            enlarged = Image.open(drawings[number]).convert("RGB").resize(_PHOTO)
-            Image.fromarray((np.asarray(enlarged) * paper).astype("uint8")).save(photo, quality=90)
+        photos = [folder / f"{number}.jpg" for number in range(count)]
+        # Apart, because the processes that this one starts inherit its record of peak memory.
+        with ProcessPoolExecutor(1) as apart:
+            list(apart.map(_photograph, drawings, photos))
+        for original, photo in zip(
+            itertools.cycle(photos[: len(drawings)]), photos[len(drawings) :]
+        ):
+            os.link(original, photo)
     return folder
+
+
+def _photograph(drawing: Path, photo: Path) -> None:
+    paper = np.random.default_rng(_SEED).normal(0.85, 0.02, (*_PHOTO[::-1], 1))
+    enlarged = np.asarray(Image.open(drawing).convert("RGB").resize(_PHOTO))
+    Image.fromarray((enlarged * paper).astype("uint8")).save(photo, quality=90)

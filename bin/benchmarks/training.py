@@ -39,11 +39,14 @@ def race_peers(bench: Bench) -> Iterator[Row]:
         script = Path(__file__).with_name("steppers.py")
         return _read_rate(run(sys.executable, script, way, bench.scratch / "part")[1])
 
-    fastest, plain = max(each["images/s"] for each in peers), step("plain")
-    yield "our network, plain Keras", plain
-    for name, way, beside in (("our", "ours", plain["images/s"]), ("their", "theirs", fastest)):
-        rate = step(way)
-        yield f"{name} network, our training", rate | {"times as fast": rate["images/s"] / beside}
+    fastest = max(each["images/s"] for each in peers)
+    for _ in bench.seeds:
+        plain = step("plain")
+        yield "our network, plain Keras", plain
+        for name, way, beside in (("our", "ours", plain["images/s"]), ("their", "theirs", fastest)):
+            rate = step(way)
+            ratio = {"times as fast": rate["images/s"] / beside}
+            yield f"{name} network, our training", rate | ratio
     yield "--help", {"seconds": median(run(PRODUCT, "--help")[0]["seconds"] for _ in range(9))}
 
 

@@ -1,6 +1,5 @@
 """Embed framed pictures through LiteRT, which starts in a fraction of TensorFlow's time."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
@@ -11,6 +10,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from logo_embed.console import muted, progress_bar
 from logo_embed.study.rows import Rows, make_rows
+from logo_embed.study.workers import CORES
 
 _Output = TypeVar("_Output", bound=Rows)
 
@@ -36,13 +36,13 @@ def run_litert_in_bulk(litert: bytes, pictures: Rows) -> Rows:
 
 
 def _run(litert: bytes, pictures: Rows, make: Callable[[tuple[int, int], str], _Output]) -> _Output:
-    batch, cores = max(1, min(_BATCH, len(pictures))), min(os.cpu_count() or 1, 8)
+    batch = max(1, min(_BATCH, len(pictures)))
     # A batch for each core beats cores that share a batch, and spin while they wait for each other.
-    workers = max(1, min(cores, len(pictures) // _WORTH_A_WORKER))
+    workers = max(1, min(CORES, len(pictures) // _WORTH_A_WORKER))
     idle: SimpleQueue[Interpreter] = SimpleQueue()
     with muted():
         for _ in range(workers):
-            interpreter = Interpreter(model_content=litert, num_threads=cores // workers)
+            interpreter = Interpreter(model_content=litert, num_threads=CORES // workers)
             (given,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
             interpreter.resize_tensor_input(given["index"], (batch, *pictures.shape[1:]))
             interpreter.allocate_tensors()

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -19,7 +18,7 @@ from logo_embed.runs.embedder import measure_litert, run_litert, run_litert_in_b
 from logo_embed.runs.folders import EXTRAS, find_version
 from logo_embed.runs.held_out import HeldOut
 from logo_embed.study.arrays import FramedStudy
-from logo_embed.study.framed import try_framing
+from logo_embed.study.framed import frame_in_chunks
 from logo_embed.study.framing import Framing, is_blank
 from logo_embed.study.rows import Rows
 
@@ -63,20 +62,13 @@ class Version:
 
         One that is unreadable counts as blank, and its message is added to `failures`.
         """
-        running: list[Future[tuple[np.ndarray, np.ndarray]]] = []
-        # Reading waits on Python's lock, so the network works on each batch while the next is read.
-        with ThreadPoolExecutor(1) as pool:
-            for start in range(0, len(files), _FILES_AT_ONCE):
-                batch = files[start : start + _FILES_AT_ONCE]
-                framed = try_framing(batch, self.framing, hashed=False)
-                failures.update({batch[row]: text for row, text in framed.failures.items()})
-                running.append(pool.submit(self._describe, framed.pictures[:]))
-                if len(running) > 1:
-                    yield running.pop(0).result()
-            yield from (last.result() for last in running)
-
-    def _describe(self, framed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.features(framed), is_blank(framed)
+        batch: list[np.ndarray] = []
+        for start, chunk in frame_in_chunks(files, self.framing, hashed=False):
+            failures.update({files[start + row]: text for row, text in chunk.failures.items()})
+            batch.append(chunk.pictures[:])
+            if sum(map(len, batch)) >= _FILES_AT_ONCE or start + len(chunk.sides) == len(files):
+                pictures, batch = np.concatenate(batch), []
+                yield self.features(pictures), is_blank(pictures)
 
 
 def write_version(version: Version, folder: Path) -> None:

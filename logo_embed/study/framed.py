@@ -2,21 +2,23 @@
 
 import hashlib
 import math
-import os
 from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from logo_embed.console import progress_bar
 from logo_embed.errors import StudyError
 from logo_embed.study.framing import Framing, frame
 from logo_embed.study.pictures.reading import read_picture
 from logo_embed.study.rows import Rows, make_rows, map_rows
+from logo_embed.study.workers import map_on_cores
+
+WORTH_PROCESSES = 4000  # Files.
 
 _CHUNK = 32
 _PIXELS_AT_ONCE = 2**19  # Enough to spread NumPy's overhead, and few enough to stay in the cache.
@@ -32,50 +34,35 @@ class Framed:
     failures: dict[int, str]
 
 
-def try_framing(paths: Sequence[Path | None], framing: Framing, *, hashed: bool = True) -> Framed:
+def try_framing(paths: Sequence[Path | None], framing: Framing) -> Framed:
     """Decode each file once, keep only its small square, and go on past failures.
 
-    None stands for an empty canvas. Unless `hashed`, the hashes are left empty.
+    None stands for an empty canvas.
     """
-    square = framing.side, framing.side, 3
-    pictures = make_rows((len(paths), *square), "uint8")
+    pictures = make_rows((len(paths), framing.side, framing.side, 3), "uint8")
     hashes, sides = np.zeros(len(paths), "S32"), np.zeros(len(paths), int)
     failures: dict[int, str] = {}
+    for start, chunk in frame_in_chunks(paths, framing, hashed=True):
+        rows = slice(start, start + _CHUNK)
+        pictures[rows], hashes[rows], sides[rows] = chunk.pictures[:], chunk.hashes, chunk.sides
+        failures |= {start + row: text for row, text in chunk.failures.items()}
+    return Framed(pictures=pictures, hashes=hashes, sides=sides, failures=failures)
 
-    def read_chunk(start: int) -> int:
-        chunk = paths[start : start + _CHUNK]
-        squares = np.full((len(chunk), *square), 255, "uint8")
-        by_shape: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
-        for row, path in enumerate(chunk, start):
-            if not path:
-                continue
-            try:
-                picture = _narrow(read_picture(path))
-            except StudyError as error:
-                failures[row] = str(error)
-                continue
-            hashes[row], sides[row] = _hash(picture) if hashed else "", max(picture.shape[:2])
-            by_shape[picture.shape][row - start] = picture
-        for (height, width, _), alike in by_shape.items():
-            rows, count = list(alike), max(1, _PIXELS_AT_ONCE // (height * width))
-            for part in (rows[i : i + count] for i in range(0, len(rows), count)):
-                squares[part] = frame(np.stack([alike[row] for row in part]), framing)
-        pictures[start : start + _CHUNK] = squares
-        return len(chunk)
 
-    # Once it has freed a block this large, glibc's allocator keeps smaller ones for reuse. Until
-    # then, every temporary array in framing is fresh pages, which takes as long as the arithmetic.
-    np.empty(30_000_000, "uint8")
-    # One thread a chunk. The matrix library's own threads would only compete with them.
-    with (
-        threadpool_limits(1, "blas"),
-        ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool,
-        progress_bar("Reading", len(paths), delay=3) as bar,
-    ):
-        for count in pool.map(read_chunk, range(0, len(paths), _CHUNK)):
-            bar.update(count)
-    in_order = dict(sorted(failures.items()))
-    return Framed(pictures=pictures, hashes=hashes, sides=sides, failures=in_order)
+def frame_in_chunks(
+    paths: Sequence[Path | None], framing: Framing, *, hashed: bool
+) -> Iterator[tuple[int, Framed]]:
+    """The same a few files at a time, each with its first row. Unless `hashed`, with no hashes."""
+    starts = range(0, len(paths), _CHUNK)
+    chunks = map_on_cores(
+        partial(_frame_chunk, framing=framing, hashed=hashed),
+        (paths[start : start + _CHUNK] for start in starts),
+        processes=len(paths) >= WORTH_PROCESSES,
+    )
+    with closing(chunks), progress_bar("Reading", len(paths), delay=3) as bar:
+        for start, chunk in zip(starts, chunks, strict=True):
+            bar.update(len(chunk.sides))
+            yield start, chunk
 
 
 def fingerprint(pictures: Rows) -> np.ndarray:
@@ -89,6 +76,28 @@ def fingerprint(pictures: Rows) -> np.ndarray:
     directions -= directions.mean(axis=0)
     prints = map_rows(lambda part: (255 - part.reshape(-1, size)) @ directions, pictures, 256)
     return prints / np.maximum(np.linalg.norm(prints, axis=1, keepdims=True), 1e-9)
+
+
+def _frame_chunk(paths: Sequence[Path | None], *, framing: Framing, hashed: bool) -> Framed:
+    squares = np.full((len(paths), framing.side, framing.side, 3), 255, "uint8")
+    hashes, sides = np.zeros(len(paths), "S32"), np.zeros(len(paths), int)
+    failures: dict[int, str] = {}
+    by_shape: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
+    for row, path in enumerate(paths):
+        if not path:
+            continue
+        try:
+            picture = _narrow(read_picture(path))
+        except StudyError as error:
+            failures[row] = str(error)
+            continue
+        hashes[row], sides[row] = _hash(picture) if hashed else "", max(picture.shape[:2])
+        by_shape[picture.shape][row] = picture
+    for (height, width, _), alike in by_shape.items():
+        rows, count = list(alike), max(1, _PIXELS_AT_ONCE // (height * width))
+        for part in (rows[i : i + count] for i in range(0, len(rows), count)):
+            squares[part] = frame(np.stack([alike[row] for row in part]), framing)
+    return Framed(pictures=squares, hashes=hashes, sides=sides, failures=failures)
 
 
 def _hash(picture: np.ndarray) -> str:
