@@ -27,6 +27,9 @@ def measure_embedding(bench: Bench) -> Iterator[Row]:
         return cost | {"seconds": float(printed)}
 
     for name, path in inputs.items():
+        # Otherwise whoever goes first would pay for bringing the files off the disk.
+        for file in path.rglob("*.*"):
+            file.read_bytes()
         ours, _ = run(PRODUCT, "embed", "--run", version, path, "--out", bench.scratch / "e.npz")
         plain, _ = run(sys.executable, _SCRIPT, "plain", version, path)
         yield f"embed, {name}, command", race(ours, plain)
