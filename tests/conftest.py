@@ -1,7 +1,9 @@
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
@@ -9,7 +11,11 @@ from hypothesis import settings
 from logo_embed import api
 from logo_embed.cli import main
 from logo_embed.console import start_tensorflow
-from logo_embed.study.simulated import write_study
+from logo_embed.grades import Grades
+from logo_embed.pictures.framing import Framing
+from logo_embed.simulated.writing import write_study
+from logo_embed.study.framed import frame_study
+from logo_embed.study.reading import read_study
 
 start_tensorflow()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -66,3 +72,54 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def framed(study):
+    return frame_study(read_study(study), Framing(side=48))
+
+
+@pytest.fixture
+def grade(framed):
+    """Makes up grades for the simulated study: its ratings plus noise.
+
+    `rows` picks drawings, `edit(row, drawing)` gives new fields for each. Grades gets the rest.
+    """
+
+    def make(rows=slice(None), edit=lambda row, drawing: {}, **fields):
+        rows = np.arange(len(framed.brands))[rows]
+        originals = [framed.study.drawings[row] for row in rows]
+        drawings = tuple(replace(d, **edit(i, d)) for i, d in enumerate(originals))
+        blank = framed.blank[rows] | np.array([d.file is None for d in drawings])
+        people = [d.participant or str(i) for i, d in enumerate(drawings)]
+        part = replace(
+            framed,
+            study=replace(framed.study, drawings=drawings),
+            pictures=framed.pictures[rows],
+            hashes=framed.hashes[rows],
+            blank=blank,
+            brands=framed.brands[rows],
+            ratings=np.array([d.rating for d in drawings], float),
+            groups=np.unique(people, return_inverse=True)[1],
+        )
+        rng = np.random.default_rng(0)
+        likeness = framed.ratings[rows] + rng.normal(0, 1, len(rows))
+        defaults = {
+            "model": "likeness",
+            "level": "brands",
+            "simulated": True,
+            "likeness": np.where(blank, -5, likeness).astype("float32"),
+            "on_rating_scale": False,
+            "ink": rng.random(len(rows)),
+            "nearest_brand": np.where(blank, -1, np.where(rows % 7, part.brands, 0)),
+            "nearest_version": np.where(
+                blank, -1, np.searchsorted(framed.reference_brands, part.brands)
+            ),
+            "folds": part.groups % 2,
+            "trained_on": None,
+            "method": "The grades were made up.",
+            "notes": (),
+        }
+        return Grades(framed=part, **defaults | fields)
+
+    return make

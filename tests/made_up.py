@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from logo_embed.study.arrays import FramedStudy
-from logo_embed.study.framing import Framing
+from logo_embed.pictures.framing import Framing
+from logo_embed.study.framed import FramedStudy
 from logo_embed.study.records import Drawing, Rating, Reference, Study
 
 

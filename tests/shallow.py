@@ -24,10 +24,10 @@ from logo_embed.api.studies import open_study
 from logo_embed.catalogue import look_up
 from logo_embed.cli import main
 from logo_embed.networks import blocks, encoders
-from logo_embed.study.arrays import frame_study
-from logo_embed.study.framing import Framing
+from logo_embed.pictures.framing import Framing
+from logo_embed.study.framed import frame_study
 from logo_embed.training import checkpoints, loop
-from logo_embed.training.fitting import Trainer
+from logo_embed.training.trainer import Trainer
 
 # Between them: every objective, both optimisers, both kinds of mining, dropout and relevance.
 CASES = {

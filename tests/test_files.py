@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from logo_embed.errors import LogoEmbedError, UsageError
-from logo_embed.files import require_outside_study, write_together
+from logo_embed.files import write_together
+from logo_embed.study.outputs import require_outside_study
 
 OLD, NEW = {"a": b"old", "b": b"old", "stale": b"old"}, {"a": b"new", "b": b"new", "c": b"new"}
 

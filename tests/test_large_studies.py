@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from logo_embed import api
+from logo_embed import api, arrays
 from logo_embed.api import comparing
+from logo_embed.arrays import DiskArray
 from logo_embed.errors import LogoEmbedError
-from logo_embed.runs import limits
-from logo_embed.study import framed, rows
-from logo_embed.study.framing import Framing
-from logo_embed.study.rows import DiskRows
+from logo_embed.pictures import loading
+from logo_embed.pictures.framing import Framing
+from logo_embed.runs import version as limits
 
 
 @pytest.fixture
@@ -24,8 +24,8 @@ def go_to_disk(monkeypatch):
     """Call it, and every study is huge. Handing NumPy one of its arrays whole fails the test."""
 
     def lower():
-        monkeypatch.setattr(rows, "MOST_IN_MEMORY", 0)
-        monkeypatch.setattr(DiskRows, "__array__", lambda *_, **__: pytest.fail("read whole"))
+        monkeypatch.setattr(arrays, "MOST_IN_MEMORY", 0)
+        monkeypatch.setattr(DiskArray, "__array__", lambda *_, **__: pytest.fail("read whole"))
 
     return lower
 
@@ -33,8 +33,8 @@ def go_to_disk(monkeypatch):
 @given(st.data(), st.integers(1, 2500), st.sampled_from(["uint8", "float32"]))
 def test_rows_on_disk_read_like_an_array(data, count, dtype):
     array = np.random.default_rng(count).integers(0, 256, (count, 2, 3)).astype(dtype)
-    stored = DiskRows(array.shape, dtype)
-    for part in reversed(rows.slice_rows(count)):
+    stored = DiskArray(array.shape, dtype)
+    for part in reversed(arrays.chunk_slices(count)):
         stored[part] = array[part]
     picked = data.draw(st.lists(st.integers(0, count - 1)))
 
@@ -45,8 +45,8 @@ def test_rows_on_disk_read_like_an_array(data, count, dtype):
         array[:, 0, 0] > 9,
     ):
         np.testing.assert_array_equal(stored[index], array[index], strict=True)
-    np.testing.assert_array_equal(rows.map_rows(np.square, stored), np.square(array))
-    np.testing.assert_array_equal(rows.delete_rows(stored, picked), np.delete(array, picked, 0))
+    np.testing.assert_array_equal(arrays.map_chunks(np.square, stored), np.square(array))
+    np.testing.assert_array_equal(arrays.delete_rows(stored, picked), np.delete(array, picked, 0))
 
 
 def test_score_is_the_same_on_disk(own_study, tmp_path, go_to_disk):
@@ -59,7 +59,7 @@ def test_score_is_the_same_on_disk(own_study, tmp_path, go_to_disk):
     go_to_disk()
     scores = api.score(data=own_study, out=tmp_path / "disk", skip_unreadable=True)
 
-    assert isinstance(scores.grades.framed.pictures, DiskRows)
+    assert isinstance(scores.grades.framed.pictures, DiskArray)
     for name in ("likeness.csv", "brands.csv", "report.html"):
         assert (tmp_path / "disk" / name).read_bytes() == (tmp_path / "memory" / name).read_bytes()
 
@@ -92,7 +92,7 @@ def test_too_small_a_temporary_disk_is_named_at_once(study, cli, go_to_disk, mon
 
 def test_a_disk_that_fills_within_the_last_row_is_named():
     resource = pytest.importorskip("resource")
-    stored, usual = DiskRows((2, 1000), "uint8"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    stored, usual = DiskArray((2, 1000), "uint8"), resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(LogoEmbedError, match=r"writing failed.*set TMPDIR"):  # noqa: PT012
         resource.setrlimit(resource.RLIMIT_FSIZE, (1500, usual[1]))
         try:
@@ -129,10 +129,10 @@ def test_compare_refuses_a_study_over_its_limit(study, tmp_path, cli, monkeypatc
 def test_processes_read_as_threads_do(own_study, monkeypatch):
     monkeypatch.chdir(own_study)
     files = [None, Path("missing.png"), *sorted(Path("drawings").glob("*/*"))]
-    by_threads = framed.try_framing(files, Framing())
+    by_threads = loading.try_framing(files, Framing())
 
-    monkeypatch.setattr(framed, "WORTH_PROCESSES", 1)
-    by_processes = framed.try_framing(files, Framing())
+    monkeypatch.setattr(loading, "WORTH_PROCESSES", 1)
+    by_processes = loading.try_framing(files, Framing())
 
     assert (by_processes.pictures == by_threads.pictures).all()
     assert (by_processes.hashes == by_threads.hashes).all()

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from logo_embed.study.simulated import write_study
+from logo_embed.simulated.writing import write_study
 
 _SEED = 2719
 _BRANDS = 10

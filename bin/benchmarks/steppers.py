@@ -14,16 +14,16 @@ from keras import layers
 
 from logo_embed import networks, objectives
 from logo_embed.catalogue import MODELS, Recipe
-from logo_embed.exporting.portable import make_portable
 from logo_embed.networks.blocks import apply_conv
+from logo_embed.networks.portable import make_portable
 from logo_embed.networks.precision import building_in, choose_precision
-from logo_embed.study.arrays import FramedStudy, frame_study, without_unused_colour
-from logo_embed.study.framing import Framing
+from logo_embed.pictures.framing import Framing
+from logo_embed.study.framed import FramedStudy, frame_study, without_unused_colour
 from logo_embed.study.reading import read_study
 from logo_embed.training.batches import Batches
 from logo_embed.training.devices import find_devices
-from logo_embed.training.fitting import Trainer
 from logo_embed.training.loop import Loop
+from logo_embed.training.trainer import Trainer
 
 Train = Callable[[int], object]  # Takes so many steps.
 

@@ -1,5 +1,7 @@
 """One function for each command. TensorFlow is imported only by those that train or save."""
 
+from logo_embed.analysis.evaluation import Evaluation, Figures
+from logo_embed.analysis.scores import Scores
 from logo_embed.api.checking import Checked, check
 from logo_embed.api.comparing import compare
 from logo_embed.api.embedding import Embedded, embed
@@ -11,9 +13,7 @@ from logo_embed.api.searching import Searched, search
 from logo_embed.api.studies import example
 from logo_embed.api.training import Trained, train
 from logo_embed.experiment.results import Experiment
-from logo_embed.grading.evaluation import Evaluation, Figures
-from logo_embed.grading.scores import Scores
-from logo_embed.study.importing.entries import Imported
+from logo_embed.importers.entries import Imported
 
 __all__ = [
     "Checked",

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-from logo_embed.api.studies import PathLike, Reading, locate_study
+from logo_embed.api.studies import PathLike, locate_study
 from logo_embed.errors import StudyError
-from logo_embed.study.arrays import inspect_pictures, without_unused_colour
-from logo_embed.study.framing import Framing
-from logo_embed.study.reading import inspect_study
+from logo_embed.pictures.framing import Framing
+from logo_embed.study.framed import inspect_pictures, without_unused_colour
+from logo_embed.study.reading import Reading, inspect_study
 from logo_embed.study.records import Study
 
 

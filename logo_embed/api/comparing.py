@@ -5,26 +5,27 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
-from logo_embed.api.studies import PathLike, Reading, open_study, require_references
+from logo_embed.api.studies import PathLike, open_study, require_references
 from logo_embed.catalogue import PAPER_MODELS, RECIPES, check_seed, check_training, require_choice
 from logo_embed.console import start_tensorflow
 from logo_embed.errors import StudyError, UsageError
-from logo_embed.experiment.outcomes import Shelf
+from logo_embed.experiment.cache import RunCache
 from logo_embed.experiment.plan import (
     MAX_RUNS,
-    Entrant,
+    Candidate,
     Settings,
     count_shared_steps,
     fit_holdout,
-    list_entrants,
+    list_candidates,
     plan_splits,
 )
 from logo_embed.experiment.results import Experiment, summarise_runs
-from logo_embed.runs.pretrained import find_weights, hash_weights
-from logo_embed.study.arrays import FramedStudy, frame_study, without_unused_colour
-from logo_embed.study.framing import Framing
+from logo_embed.likeness.weights import find_weights, hash_weights
+from logo_embed.pictures.framing import Framing
+from logo_embed.study.framed import FramedStudy, frame_study, without_unused_colour
+from logo_embed.study.reading import Reading
 from logo_embed.study.records import Study
-from logo_embed.study.trainable import require_trainable
+from logo_embed.training.trainable import require_trainable
 
 MAX_DRAWINGS = 20_000  # The search among raw pixels takes time quadratic in their number.
 
@@ -53,12 +54,12 @@ def compare(
     same. `sampling="relevance"` adds that variant of deeprank and ranknet beside the plain ones.
     """
     from logo_embed.experiment.baselines import measure_baselines
-    from logo_embed.report.experiment_files import MARKS, write_experiment
-    from logo_embed.report.results import check_folder
+    from logo_embed.report.compare_files import MARKS, write_experiment
+    from logo_embed.report.score_files import check_folder
 
     require_choice("recipe", recipe, RECIPES)
     names = models.split(",") if isinstance(models, str) else models
-    entrants = list_entrants(names, recipe, sampling, beta)
+    candidates = list_candidates(names, recipe, sampling, beta)
     check_seed(seed)
     check_training(epochs, holdout, precision)
     if not 1 <= runs <= MAX_RUNS:
@@ -68,30 +69,30 @@ def compare(
         table = reading.get("ratings")
         check_folder(folder, study.root, Path(table) if table else None, MARKS)
         _require_few_enough(study)
-        framings = _frame_each_way(study, entrants)
+        framings = _frame_each_way(study, candidates)
     framed = framings[_CROPPED if recipe == "tuned" else _WHOLE]
     holdout = fit_holdout(framed, holdout)
     splits = plan_splits(framed, runs, holdout, seed)
-    for entrant, split in itertools.product(entrants, splits):
-        require_trainable(framed, split.trained, entrant.spec, entrant.recipe)
-    found = find_weights(weights) if any(entrant.pretrained for entrant in entrants) else None
+    for candidate, split in itertools.product(candidates, splits):
+        require_trainable(framed, split.trained, candidate.spec, candidate.recipe)
+    found = find_weights(weights) if any(candidate.pretrained for candidate in candidates) else None
 
     start_tensorflow()
-    from logo_embed.api.entrants import train_waiting
+    from logo_embed.experiment.runner import train_waiting
     from logo_embed.networks.precision import choose_precision
 
     steps, precision = count_shared_steps(recipe, splits, epochs), choose_precision(precision)
     settings = Settings(
         recipe=recipe, runs=runs, holdout=holdout, seed=seed, steps=steps, precision=precision
     )
-    shelf = Shelf(folder, framed, settings, hash_weights(found))
-    failures = train_waiting(entrants, splits, framings, settings, shelf, found)
-    entrants = [entrant for entrant in entrants if entrant not in failures]
+    cache = RunCache(folder, framed, settings, hash_weights(found))
+    failures = train_waiting(candidates, splits, framings, settings, cache, found)
+    candidates = [candidate for candidate in candidates if candidate not in failures]
 
-    trained = shelf.gather(entrants, splits)
+    trained = cache.gather(candidates, splits)
     baselines = measure_baselines(framings[_WHOLE], framings[_CROPPED])
     experiment = summarise_runs(framed, settings, splits, trained, baselines, failures.values())
-    mapped = {entrant.name: trained[entrant.name][0] for entrant in entrants}
+    mapped = {candidate.name: trained[candidate.name][0] for candidate in candidates}
     mapped["pixels"] = baselines["pixels"]
     write_experiment(folder, experiment, framings[_CROPPED], splits[0], mapped)
     return experiment
@@ -105,12 +106,14 @@ def _require_few_enough(study: Study) -> None:
         )
 
 
-def _frame_each_way(study: Study, entrants: list[Entrant]) -> dict[Framing, FramedStudy]:
+def _frame_each_way(study: Study, candidates: list[Candidate]) -> dict[Framing, FramedStudy]:
     """The study as each model and baseline sees it."""
-    if any(entrant.pretrained for entrant in entrants):
+    if any(candidate.pretrained for candidate in candidates):
         require_references(study)
     framings = {}
-    for framing in dict.fromkeys([_CROPPED, _WHOLE, *(entrant.framing for entrant in entrants)]):
+    for framing in dict.fromkeys(
+        [_CROPPED, _WHOLE, *(candidate.framing for candidate in candidates)]
+    ):
         framed = frame_study(study, framing)
         framings[framing] = without_unused_colour(framed) if framing.crop else framed
         study = framed.study  # Without any pictures that were skipped.

@@ -12,11 +12,10 @@ import numpy as np
 from logo_embed.api.studies import PathLike
 from logo_embed.errors import StudyError, UsageError
 from logo_embed.files import as_spreadsheet_text, replacing
-from logo_embed.runs.folders import EXTRAS
-from logo_embed.runs.limits import require_few_enough
-from logo_embed.runs.version import read_version
-from logo_embed.study.listing import is_picture
-from logo_embed.study.pictures.reading import find_pictures, read_picture
+from logo_embed.pictures.decoding import read_picture
+from logo_embed.runs.numbering import EXTRAS
+from logo_embed.runs.version import read_version, require_few_enough
+from logo_embed.study.folders import find_pictures, is_picture
 from logo_embed.study.problems import stop_on
 
 _log = logging.getLogger(__name__)

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Unpack
 
-from logo_embed.api.studies import PathLike, Reading, open_study
-from logo_embed.grading.evaluation import Evaluation
+from logo_embed.analysis.evaluation import Evaluation
+from logo_embed.api.studies import PathLike, open_study
 from logo_embed.runs.applying import evaluate_version
-from logo_embed.runs.limits import require_few_enough
-from logo_embed.runs.version import read_version
-from logo_embed.study.arrays import frame_study
+from logo_embed.runs.version import read_version, require_few_enough
+from logo_embed.study.framed import frame_study
+from logo_embed.study.reading import Reading
 
 
 def evaluate(

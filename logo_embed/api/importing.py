@@ -5,15 +5,13 @@ from pathlib import Path
 from logo_embed.api.studies import PathLike
 from logo_embed.errors import StudyError, UsageError
 from logo_embed.files import require_writable
-from logo_embed.study.importing.adding import add_entries
-from logo_embed.study.importing.entries import Imported
-from logo_embed.study.importing.fields import Columns
-from logo_embed.study.importing.holdings import Holdings
-from logo_embed.study.importing.patterns import Pattern
-from logo_embed.study.importing.scans import read_scans
-from logo_embed.study.importing.sheets import Sheet, read_sheet
-from logo_embed.study.importing.trials import read_trials
-from logo_embed.study.names import fold
+from logo_embed.importers.entries import Imported
+from logo_embed.importers.existing import ExistingStudy
+from logo_embed.importers.merging import add_entries
+from logo_embed.importers.scans import Pattern, read_scans
+from logo_embed.importers.sheets import Sheet, read_sheet
+from logo_embed.importers.trials import ExportColumns, read_trials
+from logo_embed.study.names import name_key
 
 
 def import_table(
@@ -25,18 +23,18 @@ def import_table(
     data: PathLike,
 ) -> Imported:
     """Add the pictures held as base64 in a CSV, JSON or JSON Lines file, or a folder of them."""
-    columns = Columns(
-        picture=fold(picture_column),
-        brand=fold(brand_column),
-        participant=fold(participant_column) if participant_column else None,
+    columns = ExportColumns(
+        picture=name_key(picture_column),
+        brand=name_key(brand_column),
+        participant=name_key(participant_column) if participant_column else None,
     )
     if (
         columns.picture in (columns.brand, columns.participant)
         or columns.brand == columns.participant
     ):
         raise UsageError("The picture, the brand and the participant each need their own column.")
-    holdings, result = _start(Path(export), Path(data))
-    add_entries(holdings, read_trials(Path(export), columns, holdings, result), result)
+    existing, result = _start(Path(export), Path(data))
+    add_entries(existing, read_trials(Path(export), columns, existing, result), result)
     return result
 
 
@@ -56,9 +54,9 @@ def import_files(
     if brand is not None:
         _require_name(brand)
     reader = Pattern(pattern, needs_brand=brand is None)
-    holdings, result = _start(Path(folder), Path(data))
-    entries = read_scans(Path(folder), reader, holdings, result, brand=brand, inside_box=inside_box)
-    add_entries(holdings, entries, result)
+    existing, result = _start(Path(folder), Path(data))
+    entries = read_scans(Path(folder), reader, existing, result, brand=brand, inside_box=inside_box)
+    add_entries(existing, entries, result)
     return result
 
 
@@ -90,18 +88,18 @@ def import_sheet(
         best_first=best_first,
         continues=continues,
     )
-    holdings, result = _start(sheet.path, Path(data))
-    add_entries(holdings, read_sheet(sheet, holdings, result), result)
+    existing, result = _start(sheet.path, Path(data))
+    add_entries(existing, read_sheet(sheet, existing, result), result)
     return result
 
 
-def _start(source: Path, root: Path) -> tuple[Holdings, Imported]:
+def _start(source: Path, root: Path) -> tuple[ExistingStudy, Imported]:
     if not source.exists():
         raise StudyError(f"{source}: there is no such file or folder. Check its name.")
     require_writable(root)
-    return Holdings(root, source), Imported(root=root)
+    return ExistingStudy(root, source), Imported(root=root)
 
 
 def _require_name(brand: str) -> None:
-    if not fold(brand):
+    if not name_key(brand):
         raise UsageError("--brand is empty. Give the brand's name.")

@@ -8,12 +8,12 @@ import numpy as np
 
 from logo_embed.api.studies import PathLike
 from logo_embed.console import start_tensorflow
-from logo_embed.grading.adapting import adapt_grader
+from logo_embed.likeness.learning import adapt_grader
 from logo_embed.runs.applying import note_unlearnt
-from logo_embed.runs.folders import find_run, find_version, prepare_run
+from logo_embed.runs.numbering import find_run, find_version, prepare_run
 from logo_embed.runs.version import read_version
-from logo_embed.study.logos import read_logos
-from logo_embed.study.names import fold
+from logo_embed.study.framed import read_logos
+from logo_embed.study.names import name_key
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def set_references(run: PathLike, folder: PathLike) -> Referenced:
     version = replace(old, brands=brands, grader=grader, record=record)
 
     start_tensorflow()
-    from logo_embed.api.saving import save_again
+    from logo_embed.exporting.saving import save_again
 
     path = save_again(target, source, version)
     for note in note_unlearnt(version, brands):
@@ -63,5 +63,5 @@ def set_references(run: PathLike, folder: PathLike) -> Referenced:
 
 
 def _without(brands: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
-    folded = set(map(fold, others))
-    return [brand for brand in brands if fold(brand) not in folded]
+    keys = set(map(name_key, others))
+    return [brand for brand in brands if name_key(brand) not in keys]

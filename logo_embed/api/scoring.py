@@ -3,17 +3,19 @@
 from pathlib import Path
 from typing import Unpack
 
-from logo_embed.api.likeness import extract_features
-from logo_embed.api.studies import PathLike, Reading, open_study, require_references
+from logo_embed.analysis.groups import check_column
+from logo_embed.analysis.scores import Scores, summarise
+from logo_embed.api.studies import PathLike, open_study, require_references
 from logo_embed.catalogue import LEVELS, MODELS, Level, check_seed, require_choice
 from logo_embed.errors import UsageError
-from logo_embed.grading.crossing import cross_fit
-from logo_embed.grading.scores import Scores, check_column, summarise
+from logo_embed.likeness.cross_fitting import cross_fit
+from logo_embed.likeness.features import extract_features
+from logo_embed.likeness.weights import find_weights
+from logo_embed.pictures.framing import Framing
 from logo_embed.runs.applying import grade_with_version
-from logo_embed.runs.pretrained import find_weights
 from logo_embed.runs.version import read_version
-from logo_embed.study.arrays import frame_study, without_unused_colour
-from logo_embed.study.framing import Framing
+from logo_embed.study.framed import frame_study, without_unused_colour
+from logo_embed.study.reading import Reading
 
 
 def score(
@@ -33,7 +35,7 @@ def score(
     what it learnt from that participant. With `run`, a saved model grades instead. `by` names an
     extra column whose groups to compare.
     """
-    from logo_embed.report.results import check_folder, write_results
+    from logo_embed.report.score_files import check_folder, write_results
 
     check_seed(seed)
     if learn_from is not None:

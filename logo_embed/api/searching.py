@@ -8,13 +8,13 @@ from typing import Unpack
 import numpy as np
 
 from logo_embed.api.embedding import list_pictures
-from logo_embed.api.studies import PathLike, Reading, open_study
+from logo_embed.api.studies import PathLike, open_study
 from logo_embed.errors import UsageError
-from logo_embed.runs.caching import embed_study
-from logo_embed.runs.limits import require_few_enough
 from logo_embed.runs.nearness import measure_nearness
-from logo_embed.runs.version import Version, read_version
+from logo_embed.runs.search_cache import embed_study
+from logo_embed.runs.version import Version, read_version, require_few_enough
 from logo_embed.study.problems import stop_on
+from logo_embed.study.reading import Reading
 from logo_embed.study.records import Study
 
 

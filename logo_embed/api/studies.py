@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Unpack
 
 from logo_embed.errors import StudyError, UsageError
+from logo_embed.pictures.framing import Framing
 from logo_embed.runs.version import Version
-from logo_embed.study.arrays import inspect_pictures
-from logo_embed.study.framing import Framing
+from logo_embed.study.framed import inspect_pictures
 from logo_embed.study.problems import stop_on
 from logo_embed.study.reading import Reading as Reading
 from logo_embed.study.reading import inspect_study, read_study
@@ -21,7 +21,7 @@ PathLike = str | os.PathLike[str]
 
 def example(folder: PathLike) -> Study:
     """Write the built-in, simulated study into a new or empty folder."""
-    from logo_embed.study.simulated import write_study
+    from logo_embed.simulated.writing import write_study
 
     root = Path(folder)
     if root.exists() and (not root.is_dir() or any(root.iterdir())):

@@ -5,21 +5,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-from logo_embed.api.jobs import describe_job
-from logo_embed.api.studies import PathLike, Reading, open_study, require_references
+from logo_embed.analysis.evaluation import Evaluation
+from logo_embed.analysis.pixels import evaluate_pixels
+from logo_embed.api.studies import PathLike, open_study, require_references
 from logo_embed.catalogue import LEVELS, Level, check_seed, check_training, look_up, require_choice
 from logo_embed.console import start_tensorflow
 from logo_embed.errors import UsageError
-from logo_embed.files import require_outside_study
-from logo_embed.grading.baseline import evaluate_pixels
-from logo_embed.grading.evaluation import Evaluation
-from logo_embed.runs.folders import prepare_run
-from logo_embed.runs.limits import require_few_enough
-from logo_embed.runs.pretrained import find_weights, hash_weights
-from logo_embed.study.arrays import frame_study, without_unused_colour
-from logo_embed.study.framing import Framing
-from logo_embed.study.trainable import choose_training, require_trainable
+from logo_embed.likeness.weights import find_weights, hash_weights
+from logo_embed.pictures.framing import Framing
+from logo_embed.runs.numbering import prepare_run
+from logo_embed.runs.version import require_few_enough
+from logo_embed.study.framed import frame_study, without_unused_colour
+from logo_embed.study.outputs import require_outside_study
+from logo_embed.study.reading import Reading
 from logo_embed.training.cluster import Cluster, read_cluster
+from logo_embed.training.resuming import describe_job
+from logo_embed.training.trainable import choose_training, require_trainable
 
 _log = logging.getLogger(__name__)
 
@@ -88,12 +89,11 @@ def train(
 
     found = find_weights(weights) if pretrained else None
     start_tensorflow()
-    from logo_embed.api.finishing import finish_job
-    from logo_embed.api.learning import learn_likeness, learn_network
-    from logo_embed.api.resuming import Attempt
-    from logo_embed.api.saving import Learnt
+    from logo_embed.exporting.saving import Learnt
     from logo_embed.networks.precision import choose_precision
     from logo_embed.training.devices import Devices, find_devices
+    from logo_embed.training.pipeline import finish_job, learn_likeness, learn_network
+    from logo_embed.training.resuming import Attempt
 
     devices = find_devices(cluster) if spec.objective else Devices.alone()
     precision = choose_precision(precision) if spec.objective else "float32"

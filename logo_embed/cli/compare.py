@@ -5,7 +5,7 @@ import click
 
 from logo_embed.catalogue import PAPER_MODELS
 from logo_embed.cli import options
-from logo_embed.cli.training_options import training_options
+from logo_embed.cli.options import training_options
 
 
 @click.command()
@@ -19,11 +19,11 @@ from logo_embed.cli.training_options import training_options
 def compare(out: Path, as_json: bool, **settings: Any) -> None:
     """Repeat the paper's experiment, on unseen drawings too."""
     from logo_embed import api
-    from logo_embed.report.experiment_text import format_experiment, format_json
+    from logo_embed.report.compare_text import format_experiment, format_experiment_json
 
     experiment = api.compare(out=out, **settings)
     if as_json:
-        click.echo(format_json(experiment))
+        click.echo(format_experiment_json(experiment))
     else:
         click.echo(format_experiment(experiment))
         click.echo(f"\nOpen {click.format_filename(out / 'report.html')}")

@@ -13,7 +13,7 @@ from logo_embed.cli import options
 def evaluate(run: Path, as_json: bool, **settings: Any) -> None:
     """Measure a run on training and on unseen drawings."""
     from logo_embed import api
-    from logo_embed.report.text import format_evaluations, format_json
+    from logo_embed.report.evaluate_text import format_evaluation_json, format_evaluations
 
     evaluation = api.evaluate(run, **settings)
-    click.echo(format_json(evaluation) if as_json else format_evaluations(evaluation))
+    click.echo(format_evaluation_json(evaluation) if as_json else format_evaluations(evaluation))

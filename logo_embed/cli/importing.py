@@ -73,6 +73,6 @@ def sheet(picture: Path, **settings: Any) -> None:
 
 
 def _show(imported: Any) -> None:
-    from logo_embed.report.importing import format_imported
+    from logo_embed.report.import_text import format_imported
 
     click.echo(click.format_filename(format_imported(imported)))

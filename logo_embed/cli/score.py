@@ -17,7 +17,7 @@ from logo_embed.cli import options
 def score(out: Path, **settings: Any) -> None:
     """Grade every drawing, rank the brands, and write a report."""
     from logo_embed import api
-    from logo_embed.report.summary import format_scores
+    from logo_embed.report.score_text import format_scores
 
     click.echo(format_scores(api.score(out=out, **settings)))
     click.echo(f"\nOpen {click.format_filename(out / 'report.html')}")

@@ -20,7 +20,7 @@ def search(run: Path, pictures: tuple[Path, ...], as_json: bool, **settings: Any
     Without --data, it finds only brands, which need no study.
     """
     from logo_embed import api
-    from logo_embed.report.matches import format_matches
+    from logo_embed.report.search_text import format_matches
 
     searched = api.search(run, pictures, **settings)
     text = json.dumps(asdict(searched), indent=2) if as_json else format_matches(searched)

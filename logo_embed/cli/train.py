@@ -4,7 +4,7 @@ import click
 
 from logo_embed.catalogue import MODELS
 from logo_embed.cli import options
-from logo_embed.cli.training_options import training_options
+from logo_embed.cli.options import training_options
 
 
 @click.command()
@@ -18,7 +18,7 @@ from logo_embed.cli.training_options import training_options
 def train(model: str, **settings: Any) -> None:
     """Train a model, measure it, and save it as a run's next version."""
     from logo_embed import api
-    from logo_embed.report.text import format_evaluations
+    from logo_embed.report.evaluate_text import format_evaluations
 
     trained = api.train(model, **settings)
     baselines = [] if model == "pixels" else [trained.baseline]

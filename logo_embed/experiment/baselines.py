@@ -3,21 +3,21 @@
 import numpy as np
 from skimage.feature import hog
 
-from logo_embed.experiment.outcomes import Outcome
-from logo_embed.grading.baseline import flatten
-from logo_embed.grading.grades import measure_ink
-from logo_embed.study.arrays import FramedStudy
-from logo_embed.study.rows import map_rows
+from logo_embed.analysis.pixels import flatten
+from logo_embed.arrays import map_chunks
+from logo_embed.experiment.cache import Outcome
+from logo_embed.grades import measure_ink
+from logo_embed.study.framed import FramedStudy
 
 
 def measure_baselines(whole: FramedStudy, cropped: FramedStudy) -> dict[str, Outcome]:
     """Raw pixels see whole pictures, as in the paper. The others see them framed by their ink."""
-    drawn, true = map_rows(measure_ink, cropped.pictures), measure_ink(cropped.references)
+    drawn, true = map_chunks(measure_ink, cropped.pictures), measure_ink(cropped.references)
     pixels = flatten(whole.pictures[:])
     return {
         "pixels": Outcome.by_distance(whole, pixels, flatten(whole.references)),
         "hog": Outcome.by_distance(
-            cropped, map_rows(_describe, cropped.pictures), _describe(cropped.references)
+            cropped, map_chunks(_describe, cropped.pictures), _describe(cropped.references)
         ),
         "ink": Outcome(drawings=drawn[:, None], references=true[:, None], likeness=drawn),
     }

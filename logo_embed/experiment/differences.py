@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from logo_embed.catalogue import PAPER_MODELS
-from logo_embed.experiment.figures import FIGURES, PARTS, Figure, Part, Sample
 from logo_embed.experiment.plan import saw_ratings
+from logo_embed.experiment.replicates import FIGURES, PARTS, Figure, Part, Replicated
 from logo_embed.metrics.significance import correct_by_holm, estimate_over_runs
 
 Verdict = Literal["holds", "unclear", "reversed"]
@@ -46,7 +46,7 @@ class Difference:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class JudgedClaim:
     """A claim holds if each lead that it needs is clear, and is reversed if one clearly fails."""
 
     claim: str
@@ -55,7 +55,9 @@ class Finding:
     verdict: Verdict
 
 
-def compare_pairs(samples: Mapping[str, Sample], part: Part, figure: Figure) -> list[Difference]:
+def compare_pairs(
+    samples: Mapping[str, Replicated], part: Part, figure: Figure
+) -> list[Difference]:
     """Every pair of models, from the best down."""
     order = sorted(samples, key=lambda name: -samples[name].replicates[0])
     pairs = list(itertools.combinations(order, 2))
@@ -67,7 +69,7 @@ def compare_pairs(samples: Mapping[str, Sample], part: Part, figure: Figure) -> 
     ]
 
 
-def judge_claims(differences: Sequence[Difference]) -> Iterator[Finding]:
+def judge_claims(differences: Sequence[Difference]) -> Iterator[JudgedClaim]:
     """The claims whose models all took part. One that saw ratings is not judged on those."""
     for (claim, sides), part, figure in itertools.product(_CLAIMS.items(), PARTS, FIGURES):
         if (part, figure) == ("training", "fine") and any(map(saw_ratings, sides[0])):
@@ -80,4 +82,4 @@ def judge_claims(differences: Sequence[Difference]) -> Iterator[Finding]:
         verdict: Verdict = "holds" if needed <= clear else "unclear"
         if any((b, a) in clear for a, b in needed):
             verdict = "reversed"
-        yield Finding(claim=claim, part=part, figure=figure, verdict=verdict)
+        yield JudgedClaim(claim=claim, part=part, figure=figure, verdict=verdict)

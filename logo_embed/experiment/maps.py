@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from sklearn.manifold import TSNE
 
-from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.framed import FramedStudy
 
 MAX_DRAWINGS = 400
 MAX_LOGOS = 100

@@ -7,10 +7,10 @@ import numpy as np
 
 from logo_embed.catalogue import MODELS, SAMPLINGS, ModelSpec, Recipe, look_up, require_choice
 from logo_embed.errors import UsageError
-from logo_embed.study.arrays import FramedStudy
-from logo_embed.study.framing import Framing
+from logo_embed.pictures.framing import Framing
+from logo_embed.study.framed import FramedStudy
 from logo_embed.study.splits import mark_unseen
-from logo_embed.study.trainable import choose_training
+from logo_embed.training.trainable import choose_training
 
 MAX_RUNS = 1000
 _BY_RELEVANCE = "-relevance"
@@ -31,7 +31,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Candidate:
     """A model with the recipe that it trains by."""
 
     name: str
@@ -62,9 +62,9 @@ class Split:
     held_out: np.ndarray
 
 
-def list_entrants(
+def list_candidates(
     models: Iterable[str], recipe: str, sampling: str, beta: float | None
-) -> list[Entrant]:
+) -> list[Candidate]:
     """The models to train. By relevance, each that can takes part both with it and without."""
     require_choice("sampling", sampling, SAMPLINGS)
     names = dict.fromkeys(name.strip().lower() for name in models if name.strip())
@@ -73,15 +73,17 @@ def list_entrants(
     if beta is not None and "beta-vae" not in names:
         raise UsageError("--beta is only for the beta-vae model. Add it to --models.")
     names.pop("pixels", None)  # A baseline, so it is always there.
-    entrants = []
+    candidates = []
     for name in names:
         spec, method = look_up(name, recipe, beta=beta if name == "beta-vae" else None)
-        entrants.append(Entrant(name, spec, method))
+        candidates.append(Candidate(name, spec, method))
         if sampling == "relevance" and spec.takes_relevance:
-            entrants.append(Entrant(name + _BY_RELEVANCE, spec, replace(method, relevance=True)))
-    if sampling == "relevance" and not any(entrant.recipe.relevance for entrant in entrants):
+            candidates.append(
+                Candidate(name + _BY_RELEVANCE, spec, replace(method, relevance=True))
+            )
+    if sampling == "relevance" and not any(candidate.recipe.relevance for candidate in candidates):
         raise UsageError("--sampling relevance is for deeprank and ranknet. Add one to --models.")
-    return entrants
+    return candidates
 
 
 def saw_ratings(name: str) -> bool:

@@ -7,21 +7,21 @@ from statistics import fmean
 
 import numpy as np
 
-from logo_embed.experiment.differences import Difference, Finding, compare_pairs, judge_claims
-from logo_embed.experiment.figures import (
+from logo_embed.experiment.cache import Outcome
+from logo_embed.experiment.differences import Difference, JudgedClaim, compare_pairs, judge_claims
+from logo_embed.experiment.plan import Settings, Split, saw_ratings
+from logo_embed.experiment.replicates import (
     FIGURES,
     PARTS,
+    BrandMeans,
     Figure,
     Part,
-    Ranking,
-    Sample,
-    rank_brands,
-    sample_figure,
+    Replicated,
+    average_brands,
+    replicate_figure,
 )
-from logo_embed.experiment.outcomes import Outcome
-from logo_embed.experiment.plan import Settings, Split, saw_ratings
 from logo_embed.metrics.significance import estimate_over_runs
-from logo_embed.study.arrays import FramedStudy
+from logo_embed.study.framed import FramedStudy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,11 +40,11 @@ class PartFigures:
 
     coarse: Mean | None
     fine: Mean | None
-    ranking: Ranking | None
+    ranking: BrandMeans | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
+class ModelFigures:
     """One row of the paper's Table 1."""
 
     model: str
@@ -64,9 +64,9 @@ class Experiment:
     brands: int
     settings: Settings
     notes: list[str]
-    models: list[Standing]
+    models: list[ModelFigures]
     differences: list[Difference]
-    findings: list[Finding]
+    findings: list[JudgedClaim]
 
     @property
     def main_part(self) -> Part:
@@ -85,8 +85,8 @@ def summarise_runs(
     """Measure every model on every split, and compare them in pairs."""
     outcomes = {**trained, **{name: [each] * len(splits) for name, each in baselines.items()}}
     runs = {name: list(zip(splits, each, strict=True)) for name, each in outcomes.items()}
-    samples: dict[tuple[Part, Figure], dict[str, Sample]] = {
-        key: {name: found for name in runs if (found := sample_figure(framed, runs[name], *key))}
+    samples: dict[tuple[Part, Figure], dict[str, Replicated]] = {
+        key: {name: found for name in runs if (found := replicate_figure(framed, runs[name], *key))}
         for key in itertools.product(PARTS, FIGURES)
     }
 
@@ -94,11 +94,11 @@ def summarise_runs(
         return PartFigures(
             coarse=_average(samples[part, "coarse"].get(name), least=0.0),
             fine=_average(samples[part, "fine"].get(name), least=-1.0),
-            ranking=rank_brands(framed, runs[name], part),
+            ranking=average_brands(framed, runs[name], part),
         )
 
     models = [
-        Standing(
+        ModelFigures(
             model=name,
             baseline=name in baselines,
             saw_ratings=saw_ratings(name),
@@ -121,7 +121,7 @@ def summarise_runs(
     )
 
 
-def _average(sample: Sample | None, least: float) -> Mean | None:
+def _average(sample: Replicated | None, least: float) -> Mean | None:
     if sample is None:
         return None
     mean, _ = estimate_over_runs(*sample)
@@ -130,7 +130,7 @@ def _average(sample: Sample | None, least: float) -> Mean | None:
     return Mean(value=mean.value, low=low, high=high, runs=runs)
 
 
-def _explain(framed: FramedStudy, settings: Settings, models: list[Standing]) -> Iterator[str]:
+def _explain(framed: FramedStudy, settings: Settings, models: list[ModelFigures]) -> Iterator[str]:
     if not any(model.held_out.coarse for model in models):
         yield "Nothing is held out, so these figures don't show how new drawings will fare."
     if not len(framed.references):

@@ -13,7 +13,7 @@ import keras
 import numpy as np
 
 from logo_embed.errors import RunError
-from logo_embed.exporting.portable import Exported, trace
+from logo_embed.networks.portable import Exported, trace
 from logo_embed.runs.version import Version
 
 _MEMBERS = ["config.json", "metadata.json", "model.weights.h5"]

@@ -5,12 +5,12 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
-from logo_embed.exporting.decoding import decode, shrink
 from logo_embed.exporting.namespace import TENSORS
-from logo_embed.exporting.portable import Exported
+from logo_embed.exporting.served_pictures import decode, shrink
 from logo_embed.exporting.warmup import write_warmup
+from logo_embed.networks.portable import Exported
+from logo_embed.pictures.framing import frame, is_blank
 from logo_embed.runs.version import Version
-from logo_embed.study.framing import frame, is_blank
 
 Outputs = dict[str, tf.Tensor]
 

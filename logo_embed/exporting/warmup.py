@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 from PIL import Image
 
-from logo_embed.runs.folders import EXTRAS
+from logo_embed.runs.numbering import EXTRAS
 
 
 def write_warmup(folder: Path) -> None:

@@ -34,7 +34,11 @@ def number_cells(*keys: np.ndarray) -> np.ndarray:
 
 
 def order_agreement(
-    grades: np.ndarray, ratings: np.ndarray, brands: np.ndarray, cells: np.ndarray, knife: Jackknife
+    grades: np.ndarray,
+    ratings: np.ndarray,
+    brands: np.ndarray,
+    cells: np.ndarray,
+    jackknife: Jackknife,
 ) -> Order:
     """The fine coefficient, from -1 to 1. Each cell lies within one brand.
 
@@ -46,11 +50,13 @@ def order_agreement(
         ours, theirs = _compare(grades[rows]), _compare(ratings[rows])
         terms = np.stack([ours * theirs, np.abs(ours), np.abs(theirs)])
         with_all[:, rows] = terms.sum(axis=2)
-        with_own[:, rows] = (terms * (knife.blocks[rows, None] == knife.blocks[rows])).sum(axis=2)
+        with_own[:, rows] = (terms * (jackknife.blocks[rows, None] == jackknife.blocks[rows])).sum(
+            axis=2
+        )
 
     def count(every: np.ndarray, own: np.ndarray) -> np.ndarray:
         # A participant takes away every pair that they are in, and their own pairs only once.
-        lost = knife.shares(every - own / 2, brands, brands.max() + 1)
+        lost = jackknife.shares(every - own / 2, brands, brands.max() + 1)
         return np.bincount(brands, every) / 2 - np.vstack([np.zeros(lost.shape[1]), lost])
 
     net, graded, rated = map(count, with_all, with_own)
@@ -61,7 +67,7 @@ def order_agreement(
 
 
 def linear_agreement(
-    grades: np.ndarray, ratings: np.ndarray, cells: np.ndarray, knife: Jackknife
+    grades: np.ndarray, ratings: np.ndarray, cells: np.ndarray, jackknife: Jackknife
 ) -> Linear:
     """Correlations from variances pooled within cells. With one cell they are the usual ones.
 
@@ -70,7 +76,7 @@ def linear_agreement(
     """
 
     def sums(values: np.ndarray | float) -> np.ndarray:
-        return knife.sums(values, cells, cells.max() + 1)
+        return jackknife.sums(values, cells, cells.max() + 1)
 
     counts = sums(1)
     size, used = counts.sum(axis=1), np.count_nonzero(counts, axis=1)

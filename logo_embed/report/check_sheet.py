@@ -10,8 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
 from logo_embed.errors import UsageError
-from logo_embed.files import replacing, require_outside_study, require_writable
-from logo_embed.study.arrays import FramedStudy
+from logo_embed.files import replacing, require_writable
+from logo_embed.study.framed import FramedStudy
+from logo_embed.study.outputs import require_outside_study
 
 _MOST_DRAWINGS = 5000
 _MARK = "logo-embed check"

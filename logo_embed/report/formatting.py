@@ -1,10 +1,16 @@
-"""Numbers and tables as text."""
+"""Numbers and tables as text, and as CSV in which a spreadsheet runs nothing."""
 
-from collections.abc import Sequence
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from logo_embed.files import as_spreadsheet_text
 from logo_embed.metrics.jackknife import Estimate
+
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def format_table(rows: Sequence[Sequence[str]], *, text_columns: int) -> str:
@@ -46,3 +52,27 @@ def choose_digits(values: np.ndarray) -> int:
 
 def format_p(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def format_csv(rows: Iterable[Mapping[str, object]], simulated: bool) -> str:
+    """The first row's keys are the header. Simulated results get a last column that says so."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for place, row in enumerate(rows):
+        cells = {**row, "simulated": True} if simulated else row
+        if place == 0:
+            writer.writerow(map(_format_cell, cells))
+        writer.writerow(map(_format_cell, cells.values()))
+    return text.getvalue()
+
+
+def _format_cell(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool() | np.bool_():
+            return "TRUE" if value else "FALSE"
+        case str() if not _NUMBER.fullmatch(value):
+            return as_spreadsheet_text(value)
+        case _:
+            return str(value)

@@ -1,5 +1,7 @@
-"""What every page shares: the templates, and the axis of an interval chart."""
+"""What every page shares: the templates, the axis of an interval chart, and sheets of pictures."""
 
+import base64
+import io
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,13 +9,16 @@ from functools import cache
 from typing import Self
 
 import jinja2
+import numpy as np
+from markupsafe import Markup
+from PIL import Image
 
 from logo_embed.metrics.jackknife import Estimate
 from logo_embed.report.formatting import format_interval, format_number
 from logo_embed.study.names import count_of
 
 
-def render(template: str, **values: object) -> str:
+def render_page(template: str, **values: object) -> str:
     """Fill a template. Every value is escaped, and a missing one is an error."""
     return _environment().get_template(template).render(values)
 
@@ -55,3 +60,40 @@ class Axis:
         """How far along a value lies, from 0 to 100."""
         share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
         return round(100 * min(max(share, 0), 1), 2)
+
+
+class Sprites:
+    """Collects a page's pictures. Its `css` must go into the page, after the last `add`."""
+
+    def __init__(self) -> None:
+        self._rules: list[str] = []
+
+    def add(self, pictures: np.ndarray, quality: int = 55) -> list[Markup]:
+        """Make a sheet of N×side×side×3 bytes. Gives each picture's HTML attributes."""
+        if not len(pictures):
+            return []
+        across, side = math.ceil(math.sqrt(len(pictures))), pictures.shape[1]
+        down = math.ceil(len(pictures) / across)
+        cells = [divmod(place, across) for place in range(len(pictures))]
+        sheet = Image.new("RGB", (across * side, down * side), "white")
+        for picture, (y, x) in zip(pictures, cells, strict=True):
+            sheet.paste(Image.fromarray(picture), (x * side, y * side))
+        file = io.BytesIO()
+        sheet.save(file, "WEBP", quality=quality, method=0)
+
+        name, data = f"s{len(self._rules)}", base64.b64encode(file.getvalue()).decode()
+        self._rules.append(
+            f".{name}{{background-size:{across}00% {down}00%;"
+            f"background-image:url(data:image/webp;base64,{data})}}"
+        )
+        return [
+            Markup(
+                f'class="tile {name}" style="background-position:'
+                f'{100 * x / max(across - 1, 1):.5g}% {100 * y / max(down - 1, 1):.5g}%"'
+            )
+            for y, x in cells
+        ]
+
+    @property
+    def css(self) -> Markup:
+        return Markup("\n".join(self._rules))

@@ -1,21 +1,49 @@
-"""A study's scores as one page that opens offline."""
+"""A study's scores as one page that opens offline, and the choice of the drawings that it shows."""
+
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
+import scipy
 from markupsafe import Markup
 
-from logo_embed.grading.ranking import count_turnout
-from logo_embed.grading.scores import Scores
+from logo_embed.analysis.agreement import checkable
+from logo_embed.analysis.ranking import count_turnout
+from logo_embed.analysis.scores import Scores
+from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import Estimate
-from logo_embed.report import exhibits, wording
+from logo_embed.report import score_text
 from logo_embed.report.formatting import choose_digits
-from logo_embed.report.pages import Axis, render
-from logo_embed.report.sprites import Sprites
+from logo_embed.report.pages import Axis, Sprites, render_page
+
+MAX_WALL = 150
+MAX_ON_WALLS = 3000
+MIN_WALL = 3
+MAX_MISTAKES = 8
+EXAMPLES = 4
+MAX_DISPUTES = 6
 
 
-def format_page(scores: Scores) -> str:
+class Mistake(NamedTuple):
+    meant: str
+    taken_for: str
+    drawings: int
+    out_of: int
+    examples: np.ndarray
+
+
+class Dispute(NamedTuple):
+    """Standings run from 0 for a brand's worst rated drawing to 1 for its best."""
+
+    row: int
+    by_grade: float
+    by_rating: float
+
+
+def format_score_page(scores: Scores) -> str:
     grades, framed = scores.grades, scores.grades.framed
-    walls = exhibits.choose_walls(grades)
-    mistakes, disputes = exhibits.choose_mistakes(grades), exhibits.choose_disputes(grades)
+    walls = choose_walls(grades)
+    mistakes, disputes = choose_mistakes(grades), choose_disputes(grades)
 
     sprites = Sprites()
     tiles: dict[int, Markup] = {}
@@ -31,21 +59,21 @@ def format_page(scores: Scores) -> str:
     def axis(estimates: list[Estimate]) -> Axis:
         return Axis.around(estimates, float(grades.likeness.min()), float(grades.likeness.max()))
 
-    agreements = wording.label_agreements(scores)
+    agreements = score_text.label_agreements(scores)
     taus = [Estimate(0), *(row.tau for _, row in agreements if row.tau)]
     means = [score.memorability for score in scores.brands if score.memorability]
     groups = scores.comparison.groups if scores.comparison else ()
     recognised = np.bincount(framed.brands, grades.nearest_brand == framed.brands, len(walls))
-    return render(
+    return render_page(
         "score.html",
         scores=scores,
         grades=grades,
         drawings=framed.study.drawings,
-        wording=wording,
+        wording=score_text,
         digits=choose_digits(grades.likeness),
         turnout=count_turnout(grades, np.ones(len(framed.brands), bool)),
         rated=int(np.count_nonzero(~np.isnan(framed.ratings))),
-        folded=len(np.unique(grades.folds)) > 1,
+        cross_fitted=len(np.unique(grades.folds)) > 1,
         recognised=dict(zip(framed.study.brands, map(int, recognised), strict=True)),
         agreements=agreements,
         brand_axis=axis(means) if means else None,
@@ -58,3 +86,51 @@ def format_page(scores: Scores) -> str:
         logos=logos,
         sprites=sprites.css,
     )
+
+
+def choose_walls(grades: Grades) -> dict[str, np.ndarray]:
+    """Each brand's drawings from best to worst, evenly thinned where there are too many."""
+    framed = grades.framed
+    order = np.argsort(-grades.likeness, kind="stable")
+    order = order[~framed.blank[order]]
+    counts = np.bincount(framed.brands[order], minlength=len(framed.study.brands))
+    fitting = (n for n in range(MAX_WALL, MIN_WALL, -1) if counts.clip(0, n).sum() <= MAX_ON_WALLS)
+    limit, brands = next(fitting, MIN_WALL), framed.brands[order]
+    return {name: _thin(order[brands == i], limit) for i, name in enumerate(framed.study.brands)}
+
+
+def choose_mistakes(grades: Grades) -> list[Mistake]:
+    """The commonest cases of one brand's drawings being nearest to another's logo."""
+    names, meant, nearest = grades.framed.study.brands, grades.framed.brands, grades.nearest_brand
+    wrong = (nearest >= 0) & (nearest != meant)
+    pairs = Counter(zip(meant[wrong].tolist(), nearest[wrong].tolist(), strict=True))
+    return [
+        Mistake(
+            meant=names[own],
+            taken_for=names[other],
+            drawings=count,
+            out_of=int(np.count_nonzero((meant == own) & (nearest >= 0))),
+            examples=_thin(np.flatnonzero((meant == own) & (nearest == other)), EXAMPLES),
+        )
+        for (own, other), count in pairs.most_common(MAX_MISTAKES)
+    ]
+
+
+def choose_disputes(grades: Grades) -> tuple[list[Dispute], list[Dispute]]:
+    """The drawings that stand furthest above, and furthest below, where the raters put them."""
+    framed = grades.framed
+    disputes: list[Dispute] = []
+    shown = checkable(grades) & ~framed.blank
+    for brand in np.unique(framed.brands[shown]):
+        rows = np.flatnonzero(shown & (framed.brands == brand))
+        if len(rows) > 2 and np.ptp(framed.ratings[rows]) > 0:
+            ranks = scipy.stats.rankdata([grades.likeness[rows], framed.ratings[rows]], axis=1)
+            disputes += map(Dispute, rows, *((ranks - 1) / (len(rows) - 1)))
+    disputes.sort(key=lambda d: d.by_rating - d.by_grade)
+    over = [d for d in disputes[:MAX_DISPUTES] if d.by_grade - d.by_rating > 0.25]
+    under = [d for d in disputes[::-1][:MAX_DISPUTES] if d.by_rating - d.by_grade > 0.25]
+    return over, under
+
+
+def _thin(rows: np.ndarray, limit: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(limit, len(rows))).round().astype(int)]

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from logo_embed.analysis.evaluation import Evaluation, evaluate_embeddings
+from logo_embed.arrays import LargeArray, map_chunks
 from logo_embed.errors import StudyError
-from logo_embed.grading.adapting import SAME_PICTURE
-from logo_embed.grading.evaluation import Evaluation, evaluate_embeddings
-from logo_embed.grading.grader import Grader, LearntGrader, PartlyLearntGrader
-from logo_embed.grading.grades import Grades, describe_drawings
-from logo_embed.grading.learning import describe_method
+from logo_embed.grades import Grader, Grades, describe_drawings
+from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader
+from logo_embed.likeness.learning import SAME_PICTURE, describe_method
 from logo_embed.runs.version import Version
-from logo_embed.study.arrays import FramedStudy, has_colour
-from logo_embed.study.names import fold
-from logo_embed.study.rows import Rows, map_rows
+from logo_embed.study.framed import FramedStudy, has_colour
+from logo_embed.study.names import name_key
 
 
 class _UnevenGrades(Grades):
@@ -25,7 +24,7 @@ class _UnevenGrades(Grades):
         return False
 
 
-def evaluate_version(version: Version, framed: FramedStudy, features: Rows) -> Evaluation:
+def evaluate_version(version: Version, framed: FramedStudy, features: LargeArray) -> Evaluation:
     """Measure a version, given its features for the study's drawings."""
     places = _places(version.training_brands, framed.study.brands)
     known = replace(version.training, brands=places[version.training.brands])
@@ -71,9 +70,9 @@ def note_unlearnt(version: Version, brands: Iterable[str]) -> tuple[str, ...]:
     """A warning if `likeness` grades any of these brands by a logo that it did not learn."""
     if not isinstance(grader := version.grader, PartlyLearntGrader):
         return ()
-    asked = set(map(fold, brands))
+    asked = set(map(name_key, brands))
     unlearnt = (version.brands[place] for place in np.unique(grader.brands[~grader.learnt]))
-    if not (names := ", ".join(name for name in unlearnt if fold(name) in asked)):
+    if not (names := ", ".join(name for name in unlearnt if name_key(name) in asked)):
         return ()
     return (
         f"The model learnt from no drawing of the logos now given for {names}. Their grades come "
@@ -103,7 +102,7 @@ def _note_colour(version: Version, framed: FramedStudy) -> tuple[str, ...]:
 
 
 def _grade(
-    version: Version, framed: FramedStudy, features: Rows, references: np.ndarray
+    version: Version, framed: FramedStudy, features: LargeArray, references: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each drawing's likeness to its own brand, and the study's brand that it looks most like."""
     grader = Grader(references=references, brands=framed.reference_brands)
@@ -116,7 +115,7 @@ def _grade(
     def find_nearest(part: np.ndarray) -> np.ndarray:
         return np.where(columns < 0, -np.inf, grader.resemble(part)[:, columns]).argmax(axis=1)
 
-    return likeness, map_rows(find_nearest, features)
+    return likeness, map_chunks(find_nearest, features)
 
 
 def _require_known_logos(
@@ -136,5 +135,5 @@ def _require_known_logos(
 
 def _places(brands: tuple[str, ...], among: tuple[str, ...]) -> np.ndarray:
     """Each brand's place among others, however it is spelt there, or -1."""
-    places = {fold(brand): place for place, brand in enumerate(among)}
-    return np.array([places.get(fold(brand), -1) for brand in brands])
+    places = {name_key(brand): place for place, brand in enumerate(among)}
+    return np.array([places.get(name_key(brand), -1) for brand in brands])

@@ -9,9 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from logo_embed.runs.held_out import HeldOut
-from logo_embed.runs.version import Version
-from logo_embed.study.names import fold
+from logo_embed.runs.version import HeldOut, Version
+from logo_embed.study.names import name_key
 
 _ACCEPTED = 0.95  # The share of unseen drawings of known brands that should reach a threshold.
 _FEWEST = 10  # Held-out drawings to set one on.
@@ -64,8 +63,8 @@ def _near_drawings(version: Version, held: HeldOut, features: np.ndarray) -> np.
 def _are_known(version: Version, held: HeldOut, brands: np.ndarray) -> np.ndarray:
     """Mark the brands, named as at training, whose name or logo the version still has."""
     renamed = held.reference_brands[_pair_logos(version, held).any(axis=1)]
-    known = set(map(fold, [*version.brands, *renamed]))
-    return np.array([fold(brand) in known for brand in brands], bool)
+    known = set(map(name_key, [*version.brands, *renamed]))
+    return np.array([name_key(brand) in known for brand in brands], bool)
 
 
 def _pair_logos(version: Version, held: HeldOut) -> np.ndarray:

@@ -10,21 +10,56 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from logo_embed.analysis.evaluation import TrainingDrawings
+from logo_embed.arrays import LargeArray
 from logo_embed.catalogue import Level
-from logo_embed.errors import RunError
-from logo_embed.grading.evaluation import TrainingDrawings
-from logo_embed.grading.grader import Grader, LearntGrader, PartlyLearntGrader
-from logo_embed.runs.embedder import measure_litert, run_litert, run_litert_in_bulk
-from logo_embed.runs.folders import EXTRAS, find_version
-from logo_embed.runs.held_out import HeldOut
-from logo_embed.study.arrays import FramedStudy
-from logo_embed.study.framed import frame_in_chunks
-from logo_embed.study.framing import Framing, is_blank
-from logo_embed.study.rows import Rows
+from logo_embed.errors import RunError, StudyError
+from logo_embed.grades import Grader
+from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader
+from logo_embed.litert import measure_litert, run_litert, run_litert_in_bulk
+from logo_embed.pictures.framing import Framing, is_blank
+from logo_embed.pictures.loading import frame_in_chunks
+from logo_embed.runs.numbering import EXTRAS, find_version
+from logo_embed.study.framed import FramedStudy
 
 FORMAT = 1
 _FILES_AT_ONCE = 1024
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, RuntimeError, BadZipFile)
+
+_MOST_DRAWINGS = 2000
+_MOST_VALUES = 2**22
+
+MAX_FOR_PIXELS = 25_000  # Its embeddings take 30 kB each, where a network's take 128 bytes.
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldOut:
+    """The features of held-out drawings and of the references at training, with brands by name."""
+
+    features: np.ndarray
+    brands: np.ndarray
+    references: np.ndarray
+    reference_brands: np.ndarray
+
+    @classmethod
+    def choose(
+        cls,
+        framed: FramedStudy,
+        features: LargeArray,
+        trained: np.ndarray,
+        grader: Grader,
+        names: tuple[str, ...],
+    ) -> "HeldOut":
+        """An even sample of the drawings that did not train. `names` are the grader's brands."""
+        rows = np.flatnonzero(~trained & ~framed.blank)
+        count = min(len(rows), _MOST_DRAWINGS, _MOST_VALUES // features.shape[1])
+        rows = rows[np.linspace(0, len(rows) - 1, count).round().astype(int)]
+        return cls(
+            features=features[rows].astype("float16"),
+            brands=np.array(framed.study.brands)[framed.brands[rows]],
+            references=grader.references,
+            reference_brands=np.array(names)[grader.brands],
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +86,7 @@ class Version:
         """What the network gives for pictures framed by `framing`, and the grader takes."""
         return run_litert(self.litert, framed)
 
-    def study_features(self, framed: FramedStudy) -> Rows:
+    def study_features(self, framed: FramedStudy) -> LargeArray:
         """The features of all a study's drawings, however many."""
         return run_litert_in_bulk(self.litert, framed.pictures)
 
@@ -157,3 +192,12 @@ def _check(version: Version) -> Version:
     ):
         raise ValueError("its files do not agree with each other")
     return version
+
+
+def require_few_enough(model: str, drawings: int, place: Path) -> None:
+    """Raise StudyError if the model's embeddings of so many drawings would fill the memory."""
+    if model == "pixels" and drawings > MAX_FOR_PIXELS:
+        raise StudyError(
+            f"{place}: {drawings:,} drawings are over the limit of {MAX_FOR_PIXELS:,} for the "
+            "pixels model, whose embeddings are whole pictures. Give fewer, or use another model."
+        )

@@ -1,1 +1,1 @@
-"""Folders, pictures, framing, ratings and splits."""
+"""A study: its folders, its table of ratings, what is wrong with it, and its splits."""

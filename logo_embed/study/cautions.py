@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from logo_embed.study.framed import Framed
-from logo_embed.study.names import fold, is_missing
+from logo_embed.pictures.loading import FramedFiles
+from logo_embed.study.names import is_missing, name_key
 from logo_embed.study.records import Caution, Study
 
 SMALL_SIDE = 64
@@ -16,7 +16,7 @@ _LIKE_RATINGS = re.compile(r"(rating|rater)[ ._-]*\d+")
 
 
 def list_cautions(
-    study: Study, hashes: np.ndarray, blank: np.ndarray, logos: Framed
+    study: Study, hashes: np.ndarray, blank: np.ndarray, logos: FramedFiles
 ) -> tuple[Caution, ...]:
     """The study's own cautions, and those that its records and pictures give."""
     return (
@@ -34,7 +34,7 @@ def caution_about(message: str, places: Iterable[str]) -> Iterator[Caution]:
 
 
 def _about_pictures(
-    study: Study, hashes: np.ndarray, blank: np.ndarray, logos: Framed
+    study: Study, hashes: np.ndarray, blank: np.ndarray, logos: FramedFiles
 ) -> Iterator[Caution]:
     copies: dict[bytes, list[str]] = defaultdict(list)
     for drawing, digest, empty in zip(study.drawings, hashes, blank, strict=True):
@@ -83,7 +83,7 @@ def _about_participants(study: Study) -> Iterator[Caution]:
     )
     spellings = defaultdict(list)
     for name in names:
-        spellings[fold(name)].append(name)
+        spellings[name_key(name)].append(name)
     yield from caution_about(
         "Participants whose names differ only in letter case or spacing ({}) count as different "
         "people. Spell each person's name one way.",

@@ -1,19 +1,29 @@
 """What a study's folders say: its brands, which files are whose, and where its table is."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from logo_embed.errors import StudyError
-from logo_embed.study.listing import (
-    TABLE_SUFFIXES,
-    is_folder,
-    is_note,
-    is_picture,
-    list_folder,
-    walk,
+from logo_embed.study.names import name_key, quote, tidy
+
+PICTURE_SUFFIXES = (
+    *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".gif", ".bmp", ".tif", ".tiff"),
+    *(".webp", ".avif", ".heic", ".heif", ".pbm", ".pgm", ".ppm", ".pnm", ".svg"),
+    *(".jp2", ".j2k", ".ico"),
 )
-from logo_embed.study.names import fold, quote, tidy
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_NOTE_SUFFIXES = (
+    *(".txt", ".md", ".rtf", ".log", ".json", ".yaml", ".yml", ".xml", ".xmp", ".aae"),
+    ".npz",  # What `embed` writes, perhaps beside the pictures.
+)
+_NOTE_NAMES = {"readme", "license", "licence", "notes"}
+_LITTER_NAMES = {
+    *("__macosx", "icon\r", "@eadir"),
+    *("ehthumbs_vista.db", "thumbs.db:encryptable", "picasa.ini"),
+    *("thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "system volume information"),
+}
 
 
 @dataclass(kw_only=True)
@@ -27,10 +37,10 @@ class Layout:
 
     def add_brand(self, name: str) -> str:
         """The brand that a name stands for, spelt as it was first met."""
-        return self.spellings.setdefault(fold(name), tidy(name))
+        return self.spellings.setdefault(name_key(name), tidy(name))
 
     def find_brand(self, name: str) -> str | None:
-        return self.spellings.get(fold(name))
+        return self.spellings.get(name_key(name))
 
 
 def read_layout(root: Path, problems: list[str]) -> Layout:
@@ -69,7 +79,9 @@ def check_references(layout: Layout, brands: set[str], problems: list[str]) -> N
 def find_table(root: Path) -> Path | None:
     """The study's own table: ratings.csv, in any letter case or with another table's extension."""
     # Windows hides extensions, so people end up with "ratings.csv.xlsx".
-    names = [entry.name for entry in list_folder(root) if fold(entry.name).startswith("ratings.")]
+    names = [
+        entry.name for entry in list_folder(root) if name_key(entry.name).startswith("ratings.")
+    ]
     tables = [name for name in names if name.lower().endswith(TABLE_SUFFIXES)]
     # Excel gives tab-separated text this extension. Beside a table, it is just a note.
     tables = tables or [name for name in names if name.lower().endswith(".txt")]
@@ -82,7 +94,7 @@ def find_table(root: Path) -> Path | None:
 
 
 def find_folder(root: Path, name: str) -> Path | None:
-    found = [entry.name for entry in list_folder(root) if fold(entry.name) == name]
+    found = [entry.name for entry in list_folder(root) if name_key(entry.name) == name]
     if len(found) > 1:
         raise StudyError(f"{root}: it holds both {' and '.join(found)}. Merge them into {name}.")
     return root / found[0] if found else None
@@ -104,3 +116,57 @@ def _pictures_under(folder: Path, root: Path) -> Iterator[str]:
     for file in walk(folder, above=(folder.parent.resolve(),)):
         if not is_note(file.rpartition("/")[2]):
             yield f"{prefix}/{file}"
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith(PICTURE_SUFFIXES)
+
+
+def is_note(name: str) -> bool:
+    """Whether a file holds words or data, and so cannot be a drawing in some other format."""
+    name = name.lower()
+    return name in _NOTE_NAMES or name.endswith(_NOTE_SUFFIXES + TABLE_SUFFIXES)
+
+
+def list_folder(folder: Path) -> list[os.DirEntry[str]]:
+    """A folder's entries by name, without hidden files and what macOS and Windows leave behind."""
+    try:
+        with os.scandir(folder) as entries:
+            return sorted((e for e in entries if not _is_litter(e.name)), key=lambda e: e.name)
+    except OSError as error:
+        raise StudyError(
+            f"{folder}: the folder cannot be opened ({error.strerror}). "
+            "Check its name and its permissions."
+        ) from error
+
+
+def walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[str]:
+    """Every file under a folder, relative to it. Links are followed unless they lead back up."""
+    real = Path(os.path.realpath(folder))
+    if any(visited.is_relative_to(real) for visited in above):
+        return
+    for entry in list_folder(folder):
+        if is_folder(entry):
+            inside = walk(folder / entry.name, (*above, real))
+            yield from (f"{entry.name}/{file}" for file in inside)
+        else:
+            yield entry.name
+
+
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    # DirEntry.is_dir raises on a link to itself, where Path.is_dir says no.
+    return Path(entry).is_dir() if entry.is_symlink() else entry.is_dir()
+
+
+def _is_litter(name: str) -> bool:
+    name = name.lower()
+    # iCloud leaves ".a.png.icloud" in place of a picture that it has not downloaded.
+    if name.endswith(".icloud") and is_picture(name.removesuffix(".icloud")):
+        return False
+    # "~$" starts Office's lock files; "Zone.Identifier" ends Windows's record of a download.
+    return name in _LITTER_NAMES or name.startswith((".", "~$")) or name.endswith("zone.identifier")
+
+
+def find_pictures(folder: Path) -> list[Path]:
+    """Every file under a folder that is not a note, sorted. As in a study, decoding will tell."""
+    return [folder / file for file in walk(folder) if not is_note(file.rpartition("/")[2])]

@@ -1,113 +1,129 @@
-"""Read and frame many pictures at once."""
+"""A study as the arrays that training and measuring take."""
 
-import hashlib
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from logo_embed.console import progress_bar
+from logo_embed.arrays import LargeArray, chunk_slices, delete_rows, map_chunks
 from logo_embed.errors import StudyError
-from logo_embed.study.framing import Framing, frame
-from logo_embed.study.pictures.reading import read_picture
-from logo_embed.study.rows import Rows, make_rows, map_rows
-from logo_embed.study.workers import map_on_cores
-
-WORTH_PROCESSES = 4000  # Files.
-
-_CHUNK = 32
-_PIXELS_AT_ONCE = 2**19  # Enough to spread NumPy's overhead, and few enough to stay in the cache.
+from logo_embed.pictures.framing import Framing, drop_colour, is_blank
+from logo_embed.pictures.loading import try_framing
+from logo_embed.study.cautions import list_cautions
+from logo_embed.study.folders import Layout, add_references, find_folder
+from logo_embed.study.problems import log_cautions, stop_on, without_drawings
+from logo_embed.study.records import Reference, Study
+from logo_embed.study.splits import group_drawings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Framed:
-    """One row for each file. An unreadable one is white, and has its message in `failures`."""
+class FramedStudy:
+    """One row for each of `study.drawings`, and of `study.references`.
 
-    pictures: Rows  # N×side×side×3 bytes.
-    hashes: np.ndarray  # Of the pixels that each came from.
-    sides: np.ndarray  # The longer side before framing.
-    failures: dict[int, str]
-
-
-def try_framing(paths: Sequence[Path | None], framing: Framing) -> Framed:
-    """Decode each file once, keep only its small square, and go on past failures.
-
-    None stands for an empty canvas.
+    Brands are places in `study.brands`. Someone who drew nothing has a white picture.
     """
-    pictures = make_rows((len(paths), framing.side, framing.side, 3), "uint8")
-    hashes, sides = np.zeros(len(paths), "S32"), np.zeros(len(paths), int)
-    failures: dict[int, str] = {}
-    for start, chunk in frame_in_chunks(paths, framing, hashed=True):
-        rows = slice(start, start + _CHUNK)
-        pictures[rows], hashes[rows], sides[rows] = chunk.pictures[:], chunk.hashes, chunk.sides
-        failures |= {start + row: text for row, text in chunk.failures.items()}
-    return Framed(pictures=pictures, hashes=hashes, sides=sides, failures=failures)
+
+    study: Study
+    framing: Framing
+    pictures: LargeArray
+    hashes: np.ndarray
+    blank: np.ndarray
+    brands: np.ndarray
+    ratings: np.ndarray  # NaN where unrated.
+    groups: np.ndarray  # Drawings of one group, as a rule one participant's, are never parted.
+    references: np.ndarray
+    reference_brands: np.ndarray
 
 
-def frame_in_chunks(
-    paths: Sequence[Path | None], framing: Framing, *, hashed: bool
-) -> Iterator[tuple[int, Framed]]:
-    """The same a few files at a time, each with its first row. Unless `hashed`, with no hashes."""
-    starts = range(0, len(paths), _CHUNK)
-    chunks = map_on_cores(
-        partial(_frame_chunk, framing=framing, hashed=hashed),
-        (paths[start : start + _CHUNK] for start in starts),
-        processes=len(paths) >= WORTH_PROCESSES,
+def frame_study(study: Study, framing: Framing) -> FramedStudy:
+    """Read every picture, and log the study's cautions unless that has been done.
+
+    Raises StudyError, naming the pictures that cannot be used. With `study.skip_unreadable`, the
+    result's study lacks the unreadable drawings instead, and has a note that lists them.
+    """
+    problems: list[str] = []
+    framed = inspect_pictures(study, framing, problems)
+    stop_on(problems)
+    if not study.checked:
+        log_cautions(framed.study.cautions)
+    return framed
+
+
+def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> FramedStudy:
+    """The drawings that can be read, adding to `problems` each picture that would stop the work."""
+    logos = try_framing([study.root / r.file for r in study.references], framing)
+    references = logos.pictures[:]
+    problems.extend(
+        logos.failures.get(row)
+        or f"{study.root / study.references[row].file}: the reference is blank. "
+        "Put a picture of the logo in its place."
+        for row in np.flatnonzero(is_blank(references)).tolist()
     )
-    with closing(chunks), progress_bar("Reading", len(paths), delay=3) as bar:
-        for start, chunk in zip(starts, chunks, strict=True):
-            bar.update(len(chunk.sides))
-            yield start, chunk
+    drawn = try_framing([study.root / d.file if d.file else None for d in study.drawings], framing)
+    pictures, hashes = drawn.pictures, drawn.hashes
+    if drawn.failures:
+        study = without_drawings(study, drawn.failures, problems)
+        failed = list(drawn.failures)
+        pictures, hashes = delete_rows(pictures, failed), np.delete(hashes, failed)
+    blank = map_chunks(is_blank, pictures)
+    if not study.checked:
+        study = replace(study, cautions=list_cautions(study, hashes, blank, logos), checked=True)
+    place = {brand: i for i, brand in enumerate(study.brands)}
+    return FramedStudy(
+        study=study,
+        framing=framing,
+        pictures=pictures,
+        hashes=hashes,
+        blank=blank,
+        brands=np.array([place[d.brand] for d in study.drawings], int),
+        ratings=np.array([d.rating for d in study.drawings], float),
+        groups=group_drawings([d.participant for d in study.drawings], hashes, blank),
+        references=references,
+        reference_brands=np.array([place[r.brand] for r in study.references], int),
+    )
 
 
-def fingerprint(pictures: Rows) -> np.ndarray:
-    """64 values of length 1 for each framed picture, which hardly change when it is saved again.
-
-    They are too few to redraw it from.
-    """
-    size = math.prod(pictures.shape[1:])
-    # The legacy generator, whose stream NumPy promises never to change: versions store these.
-    directions = np.random.RandomState(0).randn(size, 64).astype("float32")
-    directions -= directions.mean(axis=0)
-    prints = map_rows(lambda part: (255 - part.reshape(-1, size)) @ directions, pictures, 256)
-    return prints / np.maximum(np.linalg.norm(prints, axis=1, keepdims=True), 1e-9)
+def without_unused_colour(framed: FramedStudy) -> FramedStudy:
+    """The study in grey if nobody drew in colour: a black pen cannot get a colour wrong."""
+    if has_colour(framed):
+        return framed
+    for pictures in (framed.pictures, framed.references):
+        for part in chunk_slices(len(pictures), 256):
+            pictures[part] = drop_colour(pictures[part])
+    return replace(framed, framing=replace(framed.framing, colour=False))
 
 
-def _frame_chunk(paths: Sequence[Path | None], *, framing: Framing, hashed: bool) -> Framed:
-    squares = np.full((len(paths), framing.side, framing.side, 3), 255, "uint8")
-    hashes, sides = np.zeros(len(paths), "S32"), np.zeros(len(paths), int)
-    failures: dict[int, str] = {}
-    by_shape: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
-    for row, path in enumerate(paths):
-        if not path:
-            continue
-        try:
-            picture = _narrow(read_picture(path))
-        except StudyError as error:
-            failures[row] = str(error)
-            continue
-        hashes[row], sides[row] = _hash(picture) if hashed else "", max(picture.shape[:2])
-        by_shape[picture.shape][row] = picture
-    for (height, width, _), alike in by_shape.items():
-        rows, count = list(alike), max(1, _PIXELS_AT_ONCE // (height * width))
-        for part in (rows[i : i + count] for i in range(0, len(rows), count)):
-            squares[part] = frame(np.stack([alike[row] for row in part]), framing)
-    return Framed(pictures=squares, hashes=hashes, sides=sides, failures=failures)
+def has_colour(framed: FramedStudy) -> bool:
+    """Whether any drawing is in colour."""
+    return any(map(_is_coloured, framed.pictures))
 
 
-def _hash(picture: np.ndarray) -> str:
-    return hashlib.sha256(repr(picture.shape).encode() + picture.tobytes()).hexdigest()[:32]
+def _is_coloured(picture: np.ndarray) -> bool:
+    """Whether there is more than the faint fringes that scanners and JPEG give black ink."""
+    red, green, blue = np.moveaxis(picture, 2, 0)
+    chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
+    return bool(np.count_nonzero(chroma > 70) > chroma.size / 500)
 
 
-def _narrow(picture: np.ndarray) -> np.ndarray:
-    """Drop channels that say nothing, so that a picture hashes alike however it was saved."""
-    if picture.shape[2] == 4 and picture[..., 3].min() == 255:
-        picture = picture[..., :3]
-    if picture.shape[2] == 3 and all((picture[..., 0] == picture[..., i]).all() for i in (1, 2)):
-        picture = picture[..., :1]
-    return picture
+def read_logos(folder: Path, framing: Framing) -> tuple[np.ndarray, list[str]]:
+    """The framed logos in a folder, or in its references/ if it is a study, and their brands."""
+    folder = (find_folder(folder, "references") or folder).absolute()
+    layout = Layout()
+    # A study that has no references: its drawings must not be taken for one brand's logos.
+    if not find_folder(folder, "drawings"):
+        add_references(layout, folder, folder.parent)
+    if not layout.references:
+        raise StudyError(
+            f"{folder}: the folder holds no logos. Put each there as <brand>.png, "
+            "or its several versions in a folder <brand>."
+        )
+    for brand in set(layout.spellings.values()) - set(layout.references.values()):
+        raise StudyError(f"{folder / brand}: the folder holds no logo. Add one, or remove it.")
+    references = tuple(Reference(file=f, brand=brand) for f, brand in layout.references.items())
+    study = Study(
+        root=folder.parent,
+        brands=tuple(layout.spellings.values()),
+        drawings=(),
+        references=references,
+    )
+    return frame_study(study, framing).references, [each.brand for each in references]

@@ -22,7 +22,7 @@ def tidy(text: str) -> str:
     return text.strip()
 
 
-def fold(name: str) -> str:
+def name_key(name: str) -> str:
     """A key that also ignores letter case, runs of spaces and the shape of apostrophes."""
     name = unicodedata.normalize("NFKC", tidy(name).translate(_APOSTROPHES))
     return " ".join(name.casefold().split())

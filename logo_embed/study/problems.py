@@ -1,10 +1,12 @@
-"""How a command tells of a study's problems and cautions. Only `check` lists them at any length."""
+"""What a command does about a study's problems and cautions: stop, skip, or warn and go on."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from logo_embed.errors import StudyError
-from logo_embed.study.records import Caution
+from logo_embed.study.names import count_of
+from logo_embed.study.records import Caution, Study
 
 _MOST_PROBLEMS = 30
 _MOST_PLACES = 3
@@ -29,3 +31,27 @@ def log_cautions(cautions: Iterable[Caution]) -> None:
         if rest := len(caution.places[_MOST_PLACES:]):
             places.append(f"and {rest:,} more, which `logo-embed check` lists")
         _log.warning("Warning: %s", "\n  ".join([caution.message, *places]))
+
+
+def without_drawings(study: Study, failures: Mapping[int, str], problems: list[str]) -> Study:
+    """The study less the drawings in `failures`, which are problems unless it may skip them."""
+    drawings = tuple(d for row, d in enumerate(study.drawings) if row not in failures)
+    files = [study.drawings[row].file or "" for row in failures]
+    present = {d.brand for d in drawings}.union(r.brand for r in study.references)
+    study = replace(study, drawings=drawings, brands=tuple(b for b in study.brands if b in present))
+    if not any(drawing.file for drawing in drawings):
+        problems.extend(failures.values())
+    elif not study.skip_unreadable:
+        *others, last = failures.values()
+        problems.extend(
+            [*others, f"{last} To go on without what is unreadable: --skip-unreadable."]
+        )
+    else:
+        return note_skipped(study, files, "could not be read")
+    return study
+
+
+def note_skipped(study: Study, files: Sequence[str], reason: str) -> Study:
+    """The study with a note that names every one of `files`."""
+    note = f"Skipped {count_of(len(files), 'file')} that {reason}: {', '.join(files)}."
+    return replace(study, skipped=(*study.skipped, *files), notes=(*study.notes, note))

@@ -9,16 +9,14 @@ from typing import TypedDict, Unpack
 from logo_embed.errors import StudyError
 from logo_embed.study.folders import Layout, check_references, find_table, read_layout
 from logo_embed.study.names import count_of, quote
-from logo_embed.study.overlooked import search_for_pictures, search_for_tables, search_table
-from logo_embed.study.problems import stop_on
+from logo_embed.study.problems import note_skipped, stop_on
 from logo_embed.study.records import Caution, Drawing, Reference, Study
-from logo_embed.study.skipping import note_skipped
-from logo_embed.study.tables.columns import OWN_COLUMNS, ColumnMap, Columns
+from logo_embed.study.tables.columns import OWN_COLUMNS, ColumnMap, ColumnNames
 from logo_embed.study.tables.joining import REQUIRED_COLUMNS, Joined, join
 from logo_embed.study.tables.limits import TableTooLargeError
-from logo_embed.study.tables.ratings import is_number
-from logo_embed.study.tables.reading import NoHeaderError, Table, read_table
-from logo_embed.study.tables.scales import look_like_ranks
+from logo_embed.study.tables.ratings import is_number, look_like_ranks
+from logo_embed.study.tables.table import NoHeaderError, Table, read_table
+from logo_embed.study.unread import search_for_pictures, search_for_tables, search_table
 
 
 class Reading(TypedDict, total=False):
@@ -76,7 +74,7 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
 def _join_table(
     root: Path, layout: Layout, reading: Reading, problems: list[str], cautions: list[Caution]
 ) -> Joined:
-    columns, given = Columns(reading.get("columns")), reading.get("ratings")
+    columns, given = ColumnNames(reading.get("columns")), reading.get("ratings")
     try:
         path = find_table(root) if given is None else Path(given)
         if given is None:
@@ -105,7 +103,7 @@ def _join_table(
 
 
 def _read_rated_or_not(
-    path: Path, columns: Columns, problems: list[str], cautions: list[Caution]
+    path: Path, columns: ColumnNames, problems: list[str], cautions: list[Caution]
 ) -> Table:
     """A table may say only who drew what, so long as no column could be the ratings."""
     try:

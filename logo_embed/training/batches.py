@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from logo_embed.arrays import LargeArray
 from logo_embed.catalogue import Recipe
 from logo_embed.objectives.distances import NO_BRAND, UNRATED
 from logo_embed.objectives.objective import Labels
-from logo_embed.study.rows import Rows
 from logo_embed.training.augmentation import augment, erase
 
 _PER_BRAND = 6  # The fewest pictures of a brand in a balanced batch that has it at all.
@@ -18,7 +18,7 @@ _PER_BRAND = 6  # The fewest pictures of a brand in a balanced batch that has it
 class Batches:
     """Draws batches from `rows` of the framed `pictures`, and from the references."""
 
-    pictures: Rows
+    pictures: LargeArray
     brands: np.ndarray
     rows: np.ndarray
     references: np.ndarray

@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from logo_embed.errors import LogoEmbedError, TrainingError
 from logo_embed.training.cluster import Cluster
-from logo_embed.training.stopping import stopping_at_once
+from logo_embed.training.signals import stopping_at_once
 
 _log = logging.getLogger(__name__)
 

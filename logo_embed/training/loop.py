@@ -1,4 +1,4 @@
-"""The training loop."""
+"""The training loop, the checks that notice when it has gone wrong, and the state that it keeps."""
 
 import math
 from collections.abc import Callable
@@ -9,16 +9,18 @@ import numpy as np
 import tensorflow as tf
 
 from logo_embed.console import progress_bar
+from logo_embed.errors import TrainingError
 from logo_embed.objectives.mining import mine_triplets
 from logo_embed.objectives.objective import Batch, Logs, Objective
 from logo_embed.training.batches import Batches
 from logo_embed.training.checkpoints import Checkpoint, History, Progress
 from logo_embed.training.devices import Devices
-from logo_embed.training.health import LEAST_SCALE, check_epoch, check_step, overflowed
-from logo_embed.training.state import read_state, write_state
-from logo_embed.training.stopping import postponing_stops
+from logo_embed.training.signals import postponing_stops
 
 _MINING_BAND = 0.2  # The paper's alpha, in squared distance. RankNet's own margin is not squared.
+
+_LEAST_SPREAD = 1e-3  # Of at most 1 for normalised embeddings. Healthy training stays far above it.
+LEAST_SCALE = 2**-4  # Each overflow halves the loss scale. This low, scaling is not the cure.
 
 
 class Loop:
@@ -130,3 +132,58 @@ def _mine(embed: Callable[[np.ndarray], tf.Tensor], batches: Batches, epoch: int
         weights=None if chances is None else chances / chances.max(),
     )
     return rows[triplets.ravel()]
+
+
+class DivergenceError(TrainingError):
+    """The same settings would fail in the same way, so there is nothing to resume."""
+
+
+def check_step(logs: dict[str, float], step: int, steps: int) -> None:
+    """Raise DivergenceError for a loss that is not finite. A skipped step's is never logged."""
+    if not math.isfinite(logs["loss"]):
+        raise DivergenceError(
+            f"The loss became {logs['loss']} at step {step} of {steps}, so nothing was saved. "
+            "Try --precision float32, or another --seed."
+        )
+
+
+def check_epoch(logs: dict[str, float], step: int, steps: int) -> None:
+    """Raise DivergenceError if the epoch's embeddings all lay at one point."""
+    if logs["spread"] < _LEAST_SPREAD:
+        raise DivergenceError(
+            f"The embeddings had collapsed to one point by step {step} of {steps}, so nothing was "
+            "saved. Check that the drawings differ, or try another --seed."
+        )
+
+
+def overflowed(history: History, step: int) -> DivergenceError:
+    """The failure to raise when skipping steps has not helped."""
+    skipped = sum(logs["skipped"] for logs in history)
+    return DivergenceError(
+        f"Float16 overflowed in {skipped:.0f} of the first {step} steps, so nothing was saved. "
+        "Try --precision mixed_bfloat16 or float32."
+    )
+
+
+def read_state(model: Objective) -> bytes:
+    return b"".join(copies[0].numpy().tobytes() for copies in _list_variables(model))
+
+
+def write_state(model: Objective, state: bytes) -> None:
+    variables = _list_variables(model)
+    sizes = [copies[0].shape.num_elements() * copies[0].dtype.size for copies in variables]
+    if sum(sizes) != len(state):
+        raise TrainingError(
+            "The checkpoint was made with other libraries, and does not fit the network. "
+            "Leave out --resume to start again."
+        )
+    parts = np.split(np.frombuffer(state, "uint8"), np.cumsum(sizes)[:-1])
+    for copies, part in zip(variables, parts, strict=True):
+        for copy in copies:
+            copy.assign(part.view(copy.dtype.as_numpy_dtype).reshape(copy.shape))
+
+
+def _list_variables(model: Objective) -> list[tuple[tf.Variable, ...]]:
+    """Each variable's copies on this machine. Using them directly involves no other machine."""
+    variables = [*model.variables, *model.metrics_variables, *model.optimizer.variables]
+    return [model.distribute_strategy.experimental_local_results(v.value) for v in variables]

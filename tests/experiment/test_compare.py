@@ -9,8 +9,8 @@ from PIL import Image
 
 from logo_embed import api
 from logo_embed.objectives import triplet
-from logo_embed.study.simulated import write_study
-from logo_embed.training.fitting import Trainer
+from logo_embed.simulated.writing import write_study
+from logo_embed.training.trainer import Trainer
 
 
 def read_csv(path):

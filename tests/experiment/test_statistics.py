@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logo_embed import metrics
+from logo_embed.analysis.evaluation import TrainingDrawings, evaluate_embeddings
+from logo_embed.experiment.cache import Outcome
 from logo_embed.experiment.differences import Difference, judge_claims
-from logo_embed.experiment.outcomes import Outcome
 from logo_embed.experiment.plan import Settings, plan_splits
 from logo_embed.experiment.results import summarise_runs
-from logo_embed.grading.evaluation import TrainingDrawings, evaluate_embeddings
 from logo_embed.metrics.significance import correct_by_holm
-from logo_embed.study.arrays import frame_study
-from logo_embed.study.framing import Framing
+from logo_embed.pictures.framing import Framing
+from logo_embed.study.framed import frame_study
 from logo_embed.study.reading import read_study
 
 SETTINGS = Settings(recipe="tuned", runs=4, holdout=0.5, seed=0, steps=1, precision="auto")

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from logo_embed.grading.scores import summarise
-from logo_embed.report.results import write_results
+from logo_embed.analysis.scores import summarise
+from logo_embed.report.score_files import write_results
 from logo_embed.study.records import Rating
 
 FLAGS = (

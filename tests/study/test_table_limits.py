@@ -6,7 +6,7 @@ from openpyxl import Workbook
 
 from logo_embed.study.tables import limits, workbooks
 from logo_embed.study.tables.limits import TableTooLargeError
-from logo_embed.study.tables.reading import read_table
+from logo_embed.study.tables.table import read_table
 
 
 def read(tmp_path, content):

@@ -12,7 +12,7 @@ from openpyxl import Workbook
 
 from logo_embed.errors import StudyError
 from logo_embed.study.tables.ratings import parse_ratings
-from logo_embed.study.tables.reading import Table, read_table
+from logo_embed.study.tables.table import Table, read_table
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from logo_embed.exporting.formats.fields import read_bytes, require, require_size, unpack
+from logo_embed.exporting.formats.headers import read_bytes, require, require_size, unpack
 
 _FILE_HEADER = 14
 # In these patterns \C is any byte. They ask for a Windows header, then a depth and a compression.

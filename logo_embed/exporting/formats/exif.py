@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from logo_embed.exporting.formats.fields import place_values, read_bytes
+from logo_embed.exporting.formats.headers import place_values, read_bytes
 
 _ORIENTATION, _LONG = 0x0112, 4
 _MOST_ENTRIES = 2**16 // 12

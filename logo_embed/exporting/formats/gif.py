@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 import tensorflow as tf
 
-from logo_embed.exporting.formats.fields import (
+from logo_embed.exporting.formats.headers import (
     read_bytes,
     require,
     require_drawn_start,

@@ -4,8 +4,8 @@ from functools import partial
 
 import tensorflow as tf
 
-from logo_embed.exporting.formats.fields import require, require_size, unpack
-from logo_embed.study.pictures.reading import JPEG_RATIOS, WORKING_SIDE
+from logo_embed.exporting.formats.headers import require, require_size, unpack
+from logo_embed.pictures.decoding import JPEG_RATIOS, WORKING_SIDE
 
 _APP1, _ADOBE, _START_OF_SCAN = 0xFFE1, 0xFFEE, 0xFFDA
 _MOST_SEGMENTS = 5000

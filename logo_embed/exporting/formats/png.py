@@ -2,8 +2,8 @@
 
 import tensorflow as tf
 
-from logo_embed.exporting.formats.fields import require, require_drawn_start, require_size, unpack
-from logo_embed.study.pictures.depths import STORED_DEPTHS
+from logo_embed.exporting.formats.headers import require, require_drawn_start, require_size, unpack
+from logo_embed.pictures.decoding import STORED_DEPTHS
 
 # In these patterns \C is any byte. A chunk starts with its length, in four bytes, and its name.
 _LENGTH = r"\x00[\x00-\x0f]\C\C"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from logo_embed.errors import StudyError, UsageError
-from logo_embed.study.names import fold, quote
+from logo_embed.study.names import name_key, quote
 
 OWN_COLUMNS = ("file", "rating", "participant", "rater", "brand", "exclude", "scale")
 RATER_PREFIX = "rating: "  # Starts the name of each column that holds one rater's ratings.
@@ -22,19 +22,19 @@ _EXCLUDE_SPELLINGS = tuple(
 _UNNAMED = re.compile(r"column \d+")
 
 
-class Columns:
-    """Renames a header's columns as the user asked. Every name here is folded."""
+class ColumnNames:
+    """Renames a header's columns as the user asked. Every name here is a `name_key`."""
 
     def __init__(self, given: ColumnMap | None = None) -> None:
         self._patterns: dict[str, list[str]] = {}
         for ours, theirs in (given or {}).items():
-            if fold(ours) not in OWN_COLUMNS:
+            if name_key(ours) not in OWN_COLUMNS:
                 raise UsageError(
                     f"--column: {quote(ours)} is not one of {', '.join(OWN_COLUMNS)}. "
                     "Put our name first and the table's after it, as in rating=score."
                 )
             patterns = [theirs] if isinstance(theirs, str) else theirs
-            self._patterns.setdefault(fold(ours), []).extend(map(fold, patterns))
+            self._patterns.setdefault(name_key(ours), []).extend(map(name_key, patterns))
 
     def describe(self, ours: str) -> str:
         """What the header should call one of our columns."""

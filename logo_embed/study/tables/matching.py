@@ -7,7 +7,7 @@ from functools import cached_property
 from urllib.parse import unquote, unquote_plus
 
 from logo_embed.study.folders import Layout
-from logo_embed.study.names import fold
+from logo_embed.study.names import name_key
 
 Parts = tuple[str, ...]
 
@@ -94,5 +94,5 @@ class Matcher:
 
 
 def _split(path: str) -> Parts:
-    parts = fold(path).replace("\\", "/").split("/")
+    parts = name_key(path).replace("\\", "/").split("/")
     return tuple(part.strip() for part in parts if part not in ("", "."))

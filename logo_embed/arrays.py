@@ -1,0 +1,104 @@
+"""A row for each drawing: in memory for an ordinary study, and on disk for a huge one."""
+
+import math
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from logo_embed.errors import LogoEmbedError
+
+MOST_IN_MEMORY = 600_000_000  # Bytes in one array. Two such, and learning, must fit in 4 GB.
+
+_ROWS_AT_ONCE = 1024
+
+Index = int | np.integer | slice | np.ndarray
+
+
+class DiskArray:
+    """An array in an unnamed temporary file. Indexing its first axis reads or writes those rows.
+
+    It is not a memory map, whose pages would count as the process's memory once they were read.
+    """
+
+    def __init__(self, shape: tuple[int, ...], dtype: str | np.dtype) -> None:
+        self.shape, self.dtype = shape, np.dtype(dtype)
+        self._row_bytes = math.prod(shape[1:]) * self.dtype.itemsize
+        self._starts = np.arange(len(self)) * self._row_bytes
+        if shutil.disk_usage(tempfile.gettempdir()).free < len(self) * self._row_bytes:
+            raise self._lack_of_room("there is too little free space")
+        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: Index) -> np.ndarray:
+        starts = self._starts[index]
+        values = np.empty((starts.size, *self.shape[1:]), self.dtype)
+        with self._lock:
+            for start, row in zip(starts.ravel().tolist(), values, strict=True):
+                self._file.seek(start)
+                self._file.readinto(row.data)
+        return values.reshape(starts.shape + self.shape[1:])
+
+    def __setitem__(self, index: slice, values: np.ndarray) -> None:
+        rows = np.ascontiguousarray(values, self.dtype)
+        try:
+            with self._lock:
+                for start, row in zip(self._starts[index], rows, strict=True):
+                    self._file.seek(start)
+                    # A disk that fills takes what fits, and fails only when given the rest.
+                    rest = row.data.cast("B")
+                    while rest:
+                        rest = rest[self._file.write(rest) :]
+        except OSError as error:
+            raise self._lack_of_room(f"writing failed ({error.strerror})") from error
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (self[row] for row in range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self[:], dtype)
+
+    def _lack_of_room(self, cause: str) -> LogoEmbedError:
+        return LogoEmbedError(
+            f"{tempfile.gettempdir()}: {len(self):,} drawings need another "
+            f"{len(self) * self._row_bytes / 1e9:.1f} GB of temporary files here, and {cause}. "
+            "Free some space, or set TMPDIR to a folder on a larger disk."
+        )
+
+
+LargeArray = np.ndarray | DiskArray  # Take a part at a time, by `map_chunks` or by indexing.
+
+
+def allocate(shape: tuple[int, ...], dtype: str | np.dtype) -> LargeArray:
+    """Room for an array of two or more axes, every row of which the caller must fill."""
+    fits = math.prod(shape) * np.dtype(dtype).itemsize <= MOST_IN_MEMORY
+    return np.empty(shape, dtype) if fits else DiskArray(shape, dtype)
+
+
+def chunk_slices(count: int, size: int = _ROWS_AT_ONCE) -> list[slice]:
+    """Parts small enough that a copy of their pictures or features costs little. At least one."""
+    return [slice(start, start + size) for start in range(0, max(count, 1), size)]
+
+
+def map_chunks(
+    function: Callable[[np.ndarray], np.ndarray], rows: LargeArray, size: int = _ROWS_AT_ONCE
+) -> np.ndarray:
+    """What a function that treats each row by itself gives for all of them."""
+    return np.concatenate([function(rows[part]) for part in chunk_slices(len(rows), size)])
+
+
+def delete_rows(rows: LargeArray, unwanted: list[int]) -> LargeArray:
+    """A copy without some rows."""
+    kept = np.delete(np.arange(len(rows)), unwanted)
+    copy = allocate((len(kept), *rows.shape[1:]), rows.dtype)
+    for part in chunk_slices(len(kept)):
+        copy[part] = rows[kept[part]]
+    return copy

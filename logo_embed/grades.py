@@ -1,0 +1,102 @@
+"""What every way of grading shares: the paper's grader by distance, and a study's grades."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from logo_embed.arrays import LargeArray, chunk_slices
+from logo_embed.catalogue import Level
+from logo_embed.pictures.array_api import Array, Namespace
+from logo_embed.study.framed import FramedStudy
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grader:
+    """Grades by the cosine to each brand's nearest reference. A blank gets -1, the lowest.
+
+    Its methods take N×D features, which is what a network gives. `references` is those of the R
+    true logos, and `brands` numbers each one's brand, from 0 with no gap.
+    """
+
+    references: np.ndarray
+    brands: np.ndarray
+
+    def embed(self, features: Array, xp: Namespace = np) -> Array:
+        return features
+
+    def embed_all(self, features: LargeArray) -> np.ndarray:
+        """The embeddings of a study's drawings, however many."""
+        return features[:]
+
+    def resemble(self, features: Array, xp: Namespace = np) -> Array:
+        """N×brands values, of which each row's highest is the brand that it looks most like."""
+        # One less half the squared distance: the cosine, in the order that distances have even
+        # where rounding has left lengths a little off 1.
+        lengths = xp.sum(features**2, axis=1, keepdims=True) + np.sum(self.references**2, axis=1)
+        return self._best_version(features @ self.references.T + (1 - lengths / 2), xp)
+
+    def grade(self, features: Array, blank: Array, xp: Namespace = np) -> Array:
+        """The likeness to every brand, as N×brands."""
+        return xp.where(blank[:, None], np.float32(-1), self.resemble(features, xp))
+
+    def grade_as(self, brands: np.ndarray, features: LargeArray, blank: np.ndarray) -> np.ndarray:
+        """Each drawing's likeness to the one brand that it was meant to be."""
+        grades = np.empty(len(brands))
+        for rows in chunk_slices(len(brands)):
+            # In float32, drawings that lie close together would tie or change places.
+            every = self.grade(features[rows].astype(float), blank[rows])
+            grades[rows] = every[np.arange(len(every)), brands[rows]]
+        return grades
+
+    def _best_version(self, values: Array, xp: Namespace) -> Array:
+        versions = [np.flatnonzero(self.brands == brand) for brand in np.unique(self.brands)]
+        # Repeating a brand's references up to the longest list changes no maximum.
+        table = np.stack([np.resize(rows, max(map(len, versions))) for rows in versions])
+        return xp.max(xp.take(values, table, axis=1), axis=2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grades:
+    """Each array has one row for each of `framed.study.drawings`."""
+
+    framed: FramedStudy
+    model: str
+    level: Level  # What the grader learnt from.
+    simulated: bool  # Whether the drawings are simulated, or those that a saved model learnt from.
+    likeness: np.ndarray  # Higher is closer. Finite, and lowest for a blank.
+    on_rating_scale: bool  # Whether likeness is a predicted rating, in this study's own units.
+    ink: np.ndarray  # The share of its frame that a drawing covers, from 0 to 1.
+    nearest_brand: np.ndarray  # A place in `study.brands`, or -1 for a blank.
+    nearest_version: np.ndarray  # Of its own brand: a place in `study.references`, or -1.
+    folds: np.ndarray  # Drawings of one fold were graded by one grader. All 0 without folds.
+    trained_on: np.ndarray | None  # With a saved model, the drawings that it learnt from.
+    method: str  # How the grades were made, in sentences that can go into a paper.
+    notes: tuple[str, ...]  # What else the reader must know, such as why a level was dropped.
+
+    @property
+    def ranks_brands(self) -> bool:
+        """Without learning, grades are comparable only within a brand."""
+        return self.level != "nothing"
+
+
+def measure_ink(pictures: np.ndarray) -> np.ndarray:
+    """The share of its frame that each picture covers, from 0 to 1."""
+    red, green, blue = np.moveaxis(pictures, 3, 0)
+    return 1 - np.minimum(np.minimum(red, green), blue).mean(axis=(1, 2)) / 255
+
+
+def describe_drawings(
+    framed: FramedStudy, features: LargeArray, references: np.ndarray, nearest_brand: np.ndarray
+) -> dict[str, Any]:
+    """The `ink`, `nearest_brand` and `nearest_version` of Grades."""
+    ink, versions = np.empty(len(features)), np.empty(len(features), int)
+    for rows in chunk_slices(len(features)):
+        own = framed.brands[rows, None] == framed.reference_brands
+        versions[rows] = np.where(own, features[rows] @ references.T, -np.inf).argmax(axis=1)
+        ink[rows] = measure_ink(framed.pictures[rows])
+    return {
+        "ink": ink,
+        "nearest_brand": np.where(framed.blank, -1, nearest_brand),
+        "nearest_version": np.where(framed.blank, -1, versions),
+    }

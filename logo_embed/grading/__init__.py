@@ -1,1 +1,0 @@
-"""From similarities and ratings to grades and brand rankings."""

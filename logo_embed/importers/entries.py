@@ -1,0 +1,102 @@
+"""What an importer offers to a study, and the account of what became of it."""
+
+import hashlib
+import io
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image, PngImagePlugin
+
+from logo_embed.study.names import name_key, tidy
+
+# Columns that the importers fill themselves, so a field of the same name has to move aside.
+FILLED_COLUMNS = ("file", "brand", "participant", "scale")
+RATING_COLUMNS = ("rating", "rater")
+_ORIGIN = "Cut from"
+
+_MOST_BYTES = 120
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]')
+# Windows's devices, and what a study would take for litter or for a part of its own.
+_TAKEN = re.compile(
+    r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|drawings|references|ratings\..*|(\.|~\$).*|__macosx"
+    r"|(eh)?thumbs\.db|desktop\.ini|system volume information|@eadir|\$recycle\.bin",
+    re.IGNORECASE,
+)
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One attempt at a brand. `picture` is a file's content, or None where nothing was drawn."""
+
+    source: str  # Where it came from, as a message says it.
+    brand: str
+    name: str = ""  # For its file. It must be the same each time that the source is imported.
+    picture: bytes | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)  # By the `name_key` of each column.
+    unique: bool = False  # Its origin is its own even if it is blank, as a sheet's cell is.
+
+
+@dataclass(kw_only=True)
+class Imported:
+    """What an import did. Files are relative to `root`."""
+
+    root: Path
+    added: list[str] = field(default_factory=list)
+    brands: Counter[str] = field(default_factory=Counter)  # How many of `added` each brand got.
+    blank: list[str] = field(default_factory=list)  # Those of `added` with nothing drawn on them.
+    present: list[str] = field(default_factory=list)  # In the study already, and left as they are.
+    drew_nothing: int = 0  # Rows added for people who were asked and left no picture.
+    unused: list[str] = field(default_factory=list)  # A line each: the place, the cause, the cure.
+    notes: list[str] = field(default_factory=list)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def encode_cutting(picture: Image.Image, origin: str) -> bytes:
+    """A PNG that remembers what it was cut from, so that cutting it again adds no second one."""
+    note, stream = PngImagePlugin.PngInfo(), io.BytesIO()
+    note.add_text(_ORIGIN, origin)
+    picture.save(stream, "PNG", pnginfo=note, compress_level=3, icc_profile=None)
+    return stream.getvalue()
+
+
+def find_origin(path: Path) -> str:
+    """What a cutting was cut from, or else the digest of the file itself."""
+    with path.open("rb") as stream:
+        noted = _read_note(stream)
+        stream.seek(0)
+        return noted or hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def set_aside(column: str) -> str:
+    """The name under which a field is kept when its own means something else to a study."""
+    return f"imported {name_key(column)}"
+
+
+def _read_note(stream: BinaryIO) -> str | None:
+    try:
+        return PngImagePlugin.PngImageFile(stream).info.get(_ORIGIN)
+    except (SyntaxError, OSError, ValueError):  # Not a PNG, or not a sound one.
+        return None
+
+
+def as_cell(text: str) -> str:
+    """Text that any table can hold: no control characters, and no halves of characters."""
+    return tidy(_UNWRITABLE.sub("\ufffd", re.sub(r"\r\n?", "\n", text)))
+
+
+def as_file_name(text: str) -> str:
+    name = _FORBIDDEN.sub("_", as_cell(text))
+    if len(encoded := name.encode()) > _MOST_BYTES:
+        name = encoded[: _MOST_BYTES - 9].decode(errors="ignore") + "_" + digest(encoded)[:8]
+    if _TAKEN.fullmatch(name):
+        name = f"_{name}"
+    # Windows drops a point at the end, and ends its records of downloads like this.
+    return f"{name}_" if name.lower().endswith((".", "zone.identifier")) or not name else name

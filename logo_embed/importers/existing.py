@@ -1,0 +1,128 @@
+"""What a study holds before an import, and where new drawings belong in it."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from logo_embed.errors import StudyError
+from logo_embed.importers.entries import as_file_name, find_origin
+from logo_embed.study.folders import Layout, find_table, is_folder, list_folder, read_layout, walk
+from logo_embed.study.names import is_missing, name_key, quote
+from logo_embed.study.tables.joining import REQUIRED_COLUMNS
+from logo_embed.study.tables.matching import Matcher
+from logo_embed.study.tables.table import Table, read_table
+
+Row = dict[str, str]
+
+
+@dataclass(kw_only=True, eq=False)
+class ExistingDrawing:
+    """A drawing of the study, with its rows of the table, by line."""
+
+    file: str
+    rows: dict[int, Row] = field(default_factory=dict)
+
+    @property
+    def participant(self) -> str | None:
+        return next(
+            (row["participant"] for row in self.rows.values() if "participant" in row), None
+        )
+
+    @property
+    def rated_rows(self) -> list[Row]:
+        return [row for row in self.rows.values() if not is_missing(row.get("rating", ""))]
+
+
+class ExistingStudy:
+    """A study as it stands. It need not exist, nor be complete. Brands go by their `name_key`."""
+
+    def __init__(self, root: Path, source: Path) -> None:
+        self.root = root
+        self.layout = read_layout(root, []) if root.exists() else Layout()
+        self.holder = self._find_holder(source)
+        folders = filter(is_folder, list_folder(self.holder)) if self.holder.exists() else ()
+        self._folders = {name_key(entry.name): entry.name for entry in folders}
+        self._references = {name_key(brand): brand for brand in self.layout.references.values()}
+        self.brands = {*self._folders, *self._references}
+
+        self.table_path = (root.exists() and find_table(root)) or root / "ratings.csv"
+        self.table_bytes = read_if_there(self.table_path)
+        self.table = Table(path=self.table_path, rows={})
+        if self.table_bytes.strip():
+            self.table = read_sound_table(self.table_path)
+        self.drawings: dict[str, list[ExistingDrawing]] = defaultdict(list)
+        self.lines: dict[str, list[int]] = defaultdict(list)  # Of the table.
+        self.asked: set[tuple[str, str | None]] = set()  # Brands, with their participants.
+        self._join()
+        self._origins: dict[str, dict[str, list[ExistingDrawing]]] = {}
+
+    def find_folder(self, brand: str) -> Path:
+        """A brand's folder, under the spelling that the study has for it, if it has one."""
+        name = brand if name_key(brand) in self.brands else as_file_name(brand)
+        name = self._references.get(name_key(name), name)
+        folder = self.holder / self._folders.setdefault(name_key(name), name)
+        if Path(os.path.realpath(folder)).parent != Path(os.path.realpath(self.holder)):
+            raise StudyError(
+                f"the folder of the brand {quote(brand)}, {folder}, is a link that leads "
+                "elsewhere. Put a real folder in its place."
+            )
+        return folder
+
+    def by_origin(self, folder: Path) -> dict[str, list[ExistingDrawing]]:
+        """A brand's drawings, by `find_origin`."""
+        brand = name_key(folder.name)
+        if brand not in self._origins:
+            self._origins[brand] = defaultdict(list)
+            for held in self.drawings[brand]:
+                if (self.root / held.file).is_file():
+                    self._origins[brand][find_origin(self.root / held.file)].append(held)
+        return self._origins[brand]
+
+    def list_foreign(self, folder: Path) -> list[str]:
+        """The files under a folder, but for the study's own, should it lie within."""
+        own = {self.root.resolve() / f for f in (*self.layout.drawings, *self.layout.references)}
+        own.add(self.root.resolve() / self.table_path.name)
+        real = folder.resolve()
+        return [file for file in walk(folder) if real / file not in own]
+
+    def _find_holder(self, source: Path) -> Path:
+        """The folder of the brands' folders: drawings/, unless the study is plain class folders."""
+        for entry in list_folder(self.root) if self.root.exists() else ():
+            if name_key(entry.name) == "drawings":
+                return self.root / entry.name
+        # The scans may be waiting in what is to become the study. They are not a brand.
+        waiting = source.resolve()
+        for top in {file.partition("/")[0] for file in self.layout.drawings}:
+            folder = (self.root / top).resolve()
+            if not (waiting.is_relative_to(folder) or folder.is_relative_to(waiting)):
+                return self.root
+        self.layout.drawings.clear()
+        return self.root / "drawings"
+
+    def _join(self) -> None:
+        held = {file: ExistingDrawing(file=file) for file in self.layout.drawings}
+        for file, brand in self.layout.drawings.items():
+            self.drawings[name_key(brand)].append(held[file])
+        matcher = Matcher(self.layout, self.table.files)
+        for line, row in self.table.rows.items():
+            brand = row.get("brand", "")
+            match matcher.match(row.get("file", ""), self.layout.find_brand(brand)):
+                case [file]:
+                    held[file].rows[line] = row
+                    brand = self.layout.drawings[file]
+            self.lines[name_key(brand)].append(line)
+            self.asked.add((name_key(brand), row.get("participant")))
+
+
+def read_if_there(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
+
+
+def read_sound_table(path: Path) -> Table:
+    """Raises StudyError on a line with stray cells, which a new column would take for its own."""
+    problems: list[str] = []
+    table = read_table(path, REQUIRED_COLUMNS, problems)
+    if problems:
+        raise StudyError(problems[0])
+    return table

@@ -1,0 +1,174 @@
+"""The ridge regressions of the `likeness` model.
+
+One learns which logo a picture was meant to be. The other learns from ratings: it puts resemblance
+on the raters' scale, and corrects it where they disagree.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from logo_embed.likeness.examples import Examples
+
+_LOOK_ALIKE = 0.04  # A reference this much further away, in cosine, counts 1/e as much as a rival.
+
+# A Gaussian process over standardised ratings. These are the prior variances of its terms, against
+# a noise of 1. Before any rating is seen, it orders drawings as resemblance does.
+_PRIOR_SLOPE = 0.5
+_SLOPE = 1.0
+_LEVEL = 0.3  # Of each logo's own level.
+_SHARED = 0.3  # Of what raters like in every logo's drawings, against what they like in each's.
+# A logo's own level counts half once this many of its drawings are rated. The doubt is high because
+# a level learnt from the other folds always errs against the fold that it grades.
+_DOUBT = 100
+_CORRECTIONS = (0, 1, 3)  # The last term's weight is whichever best predicts unseen participants.
+
+_LEAST_SLOPE = 0.25  # Ranks that hardly follow resemblance must not blow their correction up.
+
+
+class Ridge:
+    """A fit of N or N×K targets to an N×N kernel, with one penalty or one for each row.
+
+    A new row's prediction is its kernel with the N rows, times `weights`.
+    """
+
+    def __init__(self, kernel: np.ndarray, targets: np.ndarray, penalty: float | np.ndarray):
+        system = kernel.astype("float64")
+        system[np.diag_indices_from(system)] += penalty
+        self._inverse = scipy.linalg.inv(system, assume_a="pos", overwrite_a=True)
+        self._targets = targets
+        self.weights = self._inverse @ targets
+
+    def predict_unseen(self, groups: np.ndarray) -> np.ndarray:
+        """Each row's prediction by a fit that left out its whole group. It needs no refit."""
+        unseen = self._targets.astype("float64")
+        for group in np.unique(groups):
+            rows = np.flatnonzero(groups == group)
+            unseen[rows] -= np.linalg.solve(self._inverse[np.ix_(rows, rows)], self.weights[rows])
+        return unseen
+
+
+class Recognition(NamedTuple):
+    templates: np.ndarray  # Logos×D. Each gives about 1 for its logo's drawings and 0 for others.
+    offsets: np.ndarray  # To add for each logo.
+    unseen: np.ndarray  # What its own logo's gives each drawing, with its participant left out.
+
+
+def contrast_references(examples: Examples) -> np.ndarray:
+    """An R×D template for each reference: itself, plus what sets it apart from its look-alikes.
+
+    So a drawing of any dog earns less than a drawing of this dog. It needs no drawings.
+    """
+    references, logos = examples.references, examples.reference_logos
+    if not logos.any():
+        return references
+    closeness = np.exp((references @ references.T - 1) / _LOOK_ALIKE)
+    copies = np.sum((logos[:, None] == logos) * closeness, axis=0)
+    rivals = (logos[:, None] != logos) * closeness / copies
+    return 2 * references - rivals / rivals.sum(axis=1, keepdims=True) @ references
+
+
+def learn_to_recognise(examples: Examples, penalty: float) -> Recognition:
+    """Regress which logo each drawing or reference is on its features."""
+    count, references = len(examples.features), examples.references
+    across = examples.features @ references.T
+    kernel = np.block([[examples.cosines, across], [across.T, references @ references.T]])
+    logos = np.concatenate([examples.logos, examples.reference_logos])
+    groups = np.concatenate([examples.groups, np.full(len(references), -1)])
+    # Each logo weighs the same, or a brand would be graded up for having more drawings.
+    sizes = np.bincount(logos)
+    ridge = Ridge(kernel, np.eye(len(sizes))[logos], penalty * sizes[logos] / sizes[logos].mean())
+    weights = ridge.weights.T.astype("float32")
+    templates = weights[:, :count] @ examples.features + weights[:, count:] @ references
+
+    # Even so, a logo is learnt less well from fewer drawings. What it loses when they are halved
+    # is about what it lacks of having endless ones, and is made up to the most that any logo has.
+    own = np.arange(count), examples.logos
+    unseen = ridge.predict_unseen(groups)[own]
+    halves = np.where(groups < 0, -1, 2 * logos + _alternate(logos))
+    singly = ridge.predict_unseen(np.arange(len(logos)))[own]
+    loss = (
+        np.bincount(examples.logos, singly - ridge.predict_unseen(halves)[own], len(sizes)) / sizes
+    )
+    offsets = np.maximum(loss, 0) * (1 - sizes / sizes.max())
+    return Recognition(templates, offsets, unseen + offsets[examples.logos])
+
+
+def _alternate(logos: np.ndarray) -> np.ndarray:
+    """0 and 1 in turn, among each logo's rows."""
+    return np.argsort(np.argsort(logos, kind="stable")) % 2
+
+
+class Calibration(NamedTuple):
+    """A drawing's rating is `slope` × resemblance + its logo's template and offset."""
+
+    slope: float
+    templates: np.ndarray
+    offsets: np.ndarray
+
+
+def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
+    """Fit the rated drawings, whose ratings must vary.
+
+    `resemblance` is each drawing's to its own logo, as it was with its participant left out.
+    """
+    logos = examples.logos
+    members, averaging = _sort_by_logo(examples)
+    rated = np.flatnonzero(~np.isnan(examples.ratings))
+    own = logos[rated]
+    ratings = examples.ratings[rated]
+
+    # Features count as departures from their logo's mean drawing, and resemblance likewise.
+    to_means = examples.cosines @ averaging.T
+    cosines = examples.cosines[np.ix_(rated, rated)] + (averaging @ to_means)[np.ix_(own, own)]
+    cosines -= to_means[np.ix_(rated, own)] + to_means[np.ix_(rated, own)].T
+    spread = _spread(resemblance)
+    levels = averaging @ (resemblance - resemblance.mean()) / spread
+    standard = (resemblance[rated] - resemblance.mean()) / spread
+    trends = np.stack([standard, levels[own], np.ones(len(rated))], axis=1)
+    same = own[:, None] == own
+    fixed = _SLOPE * trends @ trends.T + _LEVEL * same
+    correction = cosines * (same + _SHARED)
+
+    targets = (ratings - ratings.mean()) / ratings.std() - _PRIOR_SLOPE * standard
+
+    def attempt(weight: float) -> tuple[float, float, np.ndarray]:
+        ridge = Ridge(fixed + weight * correction, targets, 1)
+        error = np.square(ridge.predict_unseen(examples.groups[rated]) - targets).sum()
+        return error, weight, ridge.weights
+
+    _, weight, duals = min(map(attempt, _CORRECTIONS))
+
+    means = averaging @ examples.features
+    shares = (weight * duals * (members[rated].T + _SHARED)).astype("float32")
+    templates = shares @ examples.features[rated] - shares @ members[rated] @ means
+    slope, between, constant = _SLOPE * duals @ trends + (_PRIOR_SLOPE, 0, 0)
+    counts = members[rated].sum(axis=0)
+    trust = counts / (counts + _DOUBT)
+    offsets = constant + between * levels + trust * _LEVEL * (duals @ members[rated])
+    offsets -= np.sum(templates * means, axis=1) + slope * resemblance.mean() / spread
+    unit = ratings.std()
+    return Calibration(unit * slope / spread, unit * templates, unit * offsets + ratings.mean())
+
+
+def correct_order(examples: Examples, resemblance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From ranks within brands, a template and an offset for each logo to add to resemblance.
+
+    They add nothing to a logo's mean drawing, so they reorder its drawings and leave its level.
+    """
+    _, averaging = _sort_by_logo(examples)
+    within = resemblance - (averaging @ resemblance)[examples.logos]
+    slope, templates, _ = calibrate(examples, within)
+    templates /= max(slope, _LEAST_SLOPE * np.nanstd(examples.ratings) / _spread(within))
+    return templates, -np.sum(templates * (averaging @ examples.features), axis=1)
+
+
+def _sort_by_logo(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+    """N×logos marks of each drawing's logo, and the logos×N weights that give each logo's mean."""
+    members = np.eye(examples.reference_logos.max() + 1, dtype="float32")[examples.logos]
+    return members, members.T / np.maximum(members.sum(axis=0), 1)[:, None]
+
+
+def _spread(resemblance: np.ndarray) -> float:
+    return max(resemblance.std(), 1e-3)

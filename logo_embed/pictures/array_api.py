@@ -1,0 +1,19 @@
+"""What lets framing and grading be written once, for NumPy and for a served graph.
+
+Such code takes its array namespace as `xp`: NumPy itself, or the same names for TensorFlow's
+operations from `exporting/namespace.py`.
+"""
+
+from typing import Any
+
+Array = Any  # A NumPy array or a TensorFlow tensor.
+Namespace = Any  # NumPy, or the same functions on tensors.
+
+
+def positions(array: Array, axis: int, xp: Namespace) -> Array:
+    """0, 1, 2 and so on along an axis, whose length a served graph learns only when called."""
+    return xp.astype(xp.arange(xp.shape(array)[axis]), "float32")
+
+
+def longer_side(pictures: Array, xp: Namespace) -> Array:
+    return xp.astype(xp.max(xp.shape(pictures)[2:]), "float32")

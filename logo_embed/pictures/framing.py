@@ -1,0 +1,115 @@
+"""Turn a picture of any size into the small square that a network takes.
+
+Training and serving must frame alike, so this is written once, for either array namespace.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logo_embed.pictures.array_api import Array, Namespace, longer_side, positions
+from logo_embed.pictures.ink import find_ink, inside_edges
+from logo_embed.pictures.paper import FAINTEST_INK, divide_by_paper
+from logo_embed.pictures.transparency import lay_on_white
+
+_MARGIN = 1.12  # The frame's side over the ink's: room for augmentation to turn the drawing.
+
+_BLOCK = 10  # Rows of the square that are made together, from one band of the picture's rows.
+
+Pair = tuple[Array, Array]  # Down, then across.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Framing:
+    """How a model sees pictures. It is saved with each version."""
+
+    side: int = 50
+    crop: bool = True  # To the ink, with the paper removed. Otherwise the picture is only resized.
+    colour: bool = True
+
+
+def frame(pictures: Array, framing: Framing, xp: Namespace = np) -> Array:
+    """Frame N×H×W×C bytes, grey, RGB or RGBA, as N×side×side×3 bytes on white.
+
+    A picture with no ink on it comes out pure white.
+    """
+    # Stacked, because NumPy's transpose would leave channels interleaved and slow every later step.
+    planes = xp.stack([pictures[..., channel] for channel in range(pictures.shape[3])], axis=1)
+    shades = lay_on_white(planes, xp)
+    light, fill, flat = divide_by_paper(shades, xp)
+    whole = longer_side(light, xp)
+    strength = 1 - xp.min(light, axis=1)
+    inside = inside_edges(strength, whole, xp)
+    strength *= inside[0][:, :, None]
+    strength *= inside[1][:, None]
+    peak, (top, bottom), (left, right) = find_ink(strength, fill, whole, xp)
+    extent = xp.maximum(bottom - top, right - left)
+    drawn = (peak > FAINTEST_INK) & (extent > whole / 100) & ~flat
+
+    if framing.crop:
+        centre = (top + bottom) / 2, (left + right) / 2
+        # Dust among faint strokes is no darker than they are.
+        light = xp.clip(light, 1 - xp.maximum(peak, 0.0)[..., None, None], 1.0)
+        ink = resample_ink(light, centre, extent * _MARGIN, inside, framing.side, xp)
+        # Pencil, and a fine pen on a large canvas, come out as strong as a marker.
+        ink = ink / xp.maximum(xp.max(ink, axis=(1, 2, 3), keepdims=True), 0.001)
+    else:
+        height, width = (peak * 0 + positions(light, axis, xp)[-1] + 1 for axis in (2, 3))
+        everything = inside[0] * 0 + 1, inside[1] * 0 + 1
+        centre, extent = (height / 2, width / 2), xp.maximum(height, width)
+        light = xp.astype(shades, "float32") / 255
+        ink = resample_ink(light, centre, extent, everything, framing.side, xp)
+    ink = xp.clip(ink, 0.0, 1.0) * xp.astype(drawn[..., None, None], "float32")
+    framed = 255.5 - ink * np.full((3, 1, 1), 255, "float32")
+    framed = xp.astype(xp.transpose(framed, (0, 2, 3, 1)), "uint8")
+    return framed if framing.colour else drop_colour(framed, xp)
+
+
+def drop_colour(framed: Array, xp: Namespace = np) -> Array:
+    """FramedFiles pictures in grey. Yellow stays visible, as it would not by luminance."""
+    red, green, blue = (xp.astype(framed[..., i : i + 1], "int32") for i in range(3))
+    grey = (red + green + blue + 3 * xp.minimum(xp.minimum(red, green), blue)) // 6
+    return xp.astype(xp.concatenate([grey, grey, grey], axis=3), "uint8")
+
+
+def is_blank(framed: Array, xp: Namespace = np) -> Array:
+    """For each framed picture, whether nothing was drawn on it."""
+    return xp.min(framed, axis=(1, 2, 3)) == 255
+
+
+def resample_ink(
+    light: Array, centre: Pair, extent: Array, inside: Pair, side: int, xp: Namespace
+) -> Array:
+    """From N×C×H×W light, N×C×side×side ink. Rows and columns that are not `inside` have none."""
+    step = extent[..., None, None] / side
+    reach = xp.maximum(1.2 * step, 1.0)
+    offsets = np.arange(side + -side % _BLOCK, dtype="float32")[:, None] - side / 2 + 0.5
+
+    def weigh(wanted: Array, places: Array) -> Array:
+        return xp.clip((reach + 1) / 2 - xp.abs(wanted - places), 0.0, 1.0)
+
+    rows = centre[0][..., None, None] - 0.5 + step * offsets.reshape(-1, _BLOCK, 1)
+    bands = _find_bands(rows, reach, positions(light, 2, xp)[-1] + 1, xp)
+    kept = _take_rows(inside[0][:, None, :, None], bands, xp)[:, 0, :, None, :, 0]
+    down = (weigh(rows, xp.astype(bands[:, :, None], "float32")) * (kept / reach))[:, None]
+    # Taking light from white here, and not before, saves a pass over the whole picture.
+    ink = xp.sum(down, axis=4, keepdims=True) - down @ _take_rows(light, bands, xp)
+    ink = xp.reshape(ink, (-1, light.shape[1], len(offsets), xp.shape(light)[3]))[:, :, :side]
+
+    columns = centre[1][..., None, None] - 0.5 + step * offsets[:side, 0]
+    ink *= inside[1][:, None, None] / reach
+    return ink @ weigh(columns, positions(light, 3, xp)[:, None])
+
+
+def _find_bands(rows: Array, reach: Array, height: Array, xp: Namespace) -> Array:
+    """N×blocks×band: the picture's rows that each block draws on. The rest would weigh nothing."""
+    band = xp.minimum(xp.max(rows[:, :, -1:] - rows[:, :, :1] + reach + 3) // 1, height)
+    first = xp.clip((rows[:, :, :1] - (reach + 1) / 2)[..., 0], 0.0, height - band)
+    return xp.astype(first, "int32") + xp.arange(xp.astype(band, "int32"))
+
+
+def _take_rows(planes: Array, bands: Array, xp: Namespace) -> Array:
+    """Each picture's own bands of N×C×H×W planes, as N×C×blocks×band×W."""
+    shape, channels = xp.shape(planes), planes.shape[1]
+    starts = xp.reshape(xp.arange(shape[0] * channels) * shape[2], (-1, channels, 1, 1))
+    return xp.take(xp.reshape(planes, (-1, shape[3])), starts + bands[:, None], axis=0)

@@ -1,0 +1,58 @@
+"""Lay a transparent picture on white, without losing a logo that was made for a dark page.
+
+Like `paper`, this runs under NumPy and TensorFlow, on N×C×H×W bytes.
+"""
+
+from logo_embed.pictures.array_api import Array, Namespace
+
+_WHITE = 229  # Every channel of a white pixel is above this,
+_BLACK = 51  # and every channel of a black one below this.
+_SLIGHT = 0.1  # The share of the other ink below which white is specks, and black a detail.
+_PICTURE = (1, 2, 3)
+
+
+def lay_on_white(pictures: Array, xp: Namespace) -> Array:
+    """Remove an alpha channel. White shapes that stand on their own are kept, as black ones."""
+    if pictures.shape[1] != 4:
+        return pictures
+    colour, alpha = pictures[:, :3], xp.astype(pictures[:, 3:], "float32") / 255
+    ink = 255 - xp.astype(colour, "float32")
+    ink = xp.where(_find_white_ink(colour, alpha, xp), 255.0, ink) * alpha
+    return xp.astype(255.5 - ink, "uint8")
+
+
+def _find_white_ink(colour: Array, alpha: Array, xp: Namespace) -> Array:
+    """Which pixels are white shapes, rather than white details, a backing or an eraser's track.
+
+    Those three touch the other ink. So take all the white if none of it does, or else the white
+    beside the other ink's box, if that touches nothing in the box.
+    """
+
+    def count(pixels: Array, axis: tuple[int, ...] = _PICTURE) -> Array:
+        return xp.sum(xp.astype(pixels, "float32"), axis=axis, keepdims=True)
+
+    seen = alpha > 0.05
+    red, green, blue = (colour[:, i : i + 1] for i in range(3))
+    white = seen & (xp.minimum(xp.minimum(red, green), blue) > _WHITE)
+    ink = seen & ~white
+    box = _within(count(ink, (3,)), 2, xp) & _within(count(ink, (2,)), 3, xp)
+    choices = xp.concatenate([white, white & ~box], axis=1)
+
+    # 1 for the chosen white and -1 for all else that is seen, so only where they touch is a
+    # product of neighbours negative.
+    side = xp.astype(choices, "int8") - xp.astype(seen & ~choices, "int8")
+    down, across = side[:, :, 1:] * side[:, :, :-1], side[..., 1:] * side[..., :-1]
+    touches = xp.any(down < 0, (2, 3), keepdims=True) | xp.any(across < 0, (2, 3), keepdims=True)
+
+    slight = count(ink) * _SLIGHT
+    # Black would vanish on a dark page, so a picture with black in it was made for a light one.
+    black = ink & (xp.maximum(xp.maximum(red, green), blue) < _BLACK)
+    for_dark_page = (count(black) <= slight) & xp.any(alpha < 0.5, _PICTURE, keepdims=True)
+    stands = for_dark_page & ~touches & (count(choices, (2, 3)) > slight)
+    return xp.any(choices & stands, 1, keepdims=True)
+
+
+def _within(amounts: Array, axis: int, xp: Namespace) -> Array:
+    """Which places along an axis lie from the first that has any amount to the last."""
+    so_far = xp.cumsum(amounts, axis=axis)
+    return (so_far > 0) & (so_far - amounts < xp.max(so_far, axis=axis, keepdims=True))

@@ -1,1 +1,0 @@
-"""From picture files, in any common format, to arrays."""

@@ -1,0 +1,162 @@
+"""A table's file to rows of text under named columns, however it was saved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from logo_embed.errors import StudyError
+from logo_embed.files import as_spreadsheet_text
+from logo_embed.study.names import name_key, quote, tidy
+from logo_embed.study.tables import limits
+from logo_embed.study.tables.columns import ColumnNames
+from logo_embed.study.tables.decimal_commas import find_misaligned
+from logo_embed.study.tables.delimited import (
+    MAX_TITLE_LINES,
+    Grid,
+    HeaderTest,
+    not_a_table,
+    read_delimited,
+)
+
+
+class NoHeaderError(StudyError):
+    """No line names the columns that were asked for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """`rows` maps a line's number to its cells, by `name_key` of the column. None is empty."""
+
+    path: Path
+    rows: dict[int, dict[str, str]]
+    columns: tuple[str, ...] = ()
+    # For each row that quotes spread over several lines, what those have in the place of `file`.
+    spans: dict[int, list[str]] = field(default_factory=dict)
+    other_sheets: dict[str, list[list[str]]] = field(default_factory=dict)  # Visible, but not read.
+
+    @property
+    def files(self) -> list[str]:
+        return [row["file"] for row in self.rows.values() if "file" in row]
+
+    def locate(self, line: int) -> str:
+        return f"{self.path}, line {line}"
+
+
+def read_table(
+    path: Path, required: Sequence[str], problems: list[str], columns: ColumnNames | None = None
+) -> Table:
+    """Read delimited text or a workbook. The header is the first line that names all of `required`.
+
+    A line that cannot be used is added to `problems`. A file that cannot raises StudyError.
+    """
+    wanted = columns or ColumnNames()
+
+    def is_header(cells: list[str]) -> bool:
+        return wanted.are_in([name_key(clean_cell(cell)) for cell in cells if cell], required)
+
+    data = _read_bytes(path)
+    read = _read_workbook if data.startswith(b"PK\x03\x04") else read_delimited
+    grid = read(path, data, is_header)
+    cleaned = ((number, list(map(clean_cell, cells))) for number, cells in grid.lines.items())
+    body = {number: cells for number, cells in cleaned if any(cells)}
+    if not body:
+        raise NoHeaderError(
+            f"{path}: no line names the columns {' and '.join(map(wanted.describe, required))}. "
+            f"Put those names above their columns, within the first {MAX_TITLE_LINES} lines, or "
+            "give the table's own, as in --column file=image --column 'rating=rater*'."
+        )
+    where = f"{path}, line {min(body)}"
+    header = body.pop(min(body))
+    names = wanted.rename(_name_columns(where, header, wanted), where)
+    for number in _find_repeated_headers(header, body):
+        del body[number]
+    faults = dict(find_misaligned(names, body, grid.typed))
+    problems.extend(f"{path}, line {number}: {faults[number]}" for number in sorted(faults))
+    rows = {
+        number: {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
+        for number, cells in body.items()
+        if number not in faults
+    }
+    place = names.index("file")
+    shortest = max(place + 1, min(len(names), 3))
+    spans = {
+        number: [cells[place].strip('" \n') for cells in span if len(cells) >= shortest]
+        for number, span in grid.spans.items()
+    }
+    named = tuple(filter(None, names))
+    return Table(path=path, rows=rows, columns=named, spans=spans, other_sheets=grid.other_sheets)
+
+
+def clean_cell(cell: str) -> str:
+    """A cell as it looks, without the apostrophe that keeps "=1+1" from being a formula."""
+    cell = tidy(cell)
+    return cell[1:].strip() if cell[:1] == "'" and as_spreadsheet_text(cell[1:]) == cell else cell
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.MAX_BYTES + 1)
+    except OSError as error:
+        raise StudyError(
+            f"{path}: the table cannot be opened ({error.strerror}). "
+            "Check its name and its permissions."
+        ) from error
+    limits.require_within(path, len(data), limits.MAX_BYTES, "MB")
+    return data
+
+
+def _read_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Grid:
+    from logo_embed.study.tables.workbooks import read_sheets
+
+    try:
+        limits.check_workbook(path, data)
+        sheets = read_sheets(path, data)
+    except StudyError:
+        raise
+    # A damaged workbook fails in the zip, XML or spreadsheet layer, each in its own way.
+    except Exception as error:
+        raise not_a_table(path) from error
+    tables: dict[str, dict[int, list[str]]] = {}
+    for name, rows in sheets.items():
+        for start, cells in enumerate(rows[:MAX_TITLE_LINES]):
+            if is_header(cells):
+                tables[name] = dict(enumerate(rows[start:], start + 1))
+                break
+    if len(tables) > 1:
+        raise StudyError(
+            f"{path}: the sheets {' and '.join(map(quote, tables))} each hold a table. "
+            "Merge them, or keep one."
+        )
+    others = {n: rows for n, rows in sheets.items() if n not in tables and any(map(any, rows))}
+    return Grid(lines=next(iter(tables.values()), {}), other_sheets=others)
+
+
+def _name_columns(where: str, header: list[str], wanted: ColumnNames) -> list[str]:
+    """Unnamed columns on the left are R's or pandas's row numbers, and stay unnamed."""
+    columns: dict[str, None] = {}
+    margin = next(place for place, cell in enumerate(header) if cell)
+    for place, cell in enumerate(header[margin:], margin + 1):
+        name = name_key(cell) or f"column {place}"
+        if name in columns and wanted.have_use_for(name):
+            raise StudyError(f"{where}: two columns are named {quote(name)}. Rename or remove one.")
+        while name in columns:
+            name += f" (column {place})"
+        columns[name] = None
+    return [""] * margin + list(columns)
+
+
+def _find_repeated_headers(header: list[str], body: dict[int, list[str]]) -> set[int]:
+    """Tables that were joined end to end repeat the header, and Qualtrics adds two of its own.
+
+    Those hold the questions' wording and then, except in a workbook, their import IDs.
+    """
+    repeats = {number for number, cells in body.items() if cells == header}
+    first = list(islice(body, 2))
+    for count, number in enumerate(first, 1):
+        if any(cell.startswith('{"ImportId"') for cell in body[number]):
+            repeats.update(first[:count])
+        if {"Start Date", "Response ID"} & set(body[number]):
+            repeats.add(number)
+    return repeats

@@ -1,0 +1,156 @@
+import csv
+import shutil
+import zipfile
+
+import openpyxl
+import pytest
+from importers.samples import scribble, snapshot, trial, write_export
+
+from logo_embed import api
+from logo_embed.errors import StudyError
+from logo_embed.study.reading import read_study
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "study/drawings/Café").mkdir(parents=True)
+    for seed, name in enumerate("ab"):
+        scribble(seed).save(tmp_path / f"study/drawings/Café/{name}.png")
+    return tmp_path / "study"
+
+
+def add(root, brand="CAFE\u0301", **fields):
+    trials = [trial("007", brand, scribble(5), **{"note": "=1+1", "town": "Łódź"} | fields)]
+    return api.import_table(
+        write_export(root.parent / "e.json", trials),
+        picture_column="png",
+        brand_column="target",
+        participant_column="subject",
+        data=root,
+    )
+
+
+def check_addition(root):
+    before = read_study(root).drawings
+    add(root)
+    new, *old = read_study(root).drawings
+    assert tuple(old) == before
+    assert (new.brand, new.participant, new.rating) == ("Café", "007", None)
+    assert new.extras == {"note": "=1+1", "town": "Łódź"}
+    assert len(list((root / "drawings").iterdir())) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"),
+    [
+        ("ratings.csv", "file,rating\na.png,3\nb.png,4", "utf-8"),
+        ("Ratings.CSV", "Wave 1\r\n\r\n NOTE ;Rating;File\r\né;3,5;a\r\n;;\r\n;4;b\r\n", "cp1252"),
+        ("ratings.csv", 'file,rating,note\na.png,3,"two\nlines"\nb.png\n', "utf-8-sig"),
+        ("ratings.csv", "file|rating\ra.png|3||\rfile|rating\rb.png|4\r", "utf-8"),
+        ("ratings.csv", '"","file","rating",\n"1","a.png",3,x\n"2","b.png",NA,\n', "utf-8"),
+        ("ratings.tsv", "Participant\tFILE\trating\n7\ta.png\t3\n", "utf-16"),
+    ],
+)
+def test_a_text_table_keeps_all_that_it_said(root, name, text, encoding):
+    (root / name).write_bytes(text.encode(encoding))
+
+    check_addition(root)
+
+    assert {path.name for path in root.iterdir()} == {name, "drawings"}
+
+
+def test_a_formula_stays_text_and_earlier_lines_stay_as_typed(root):
+    typed = b'file,"rating",participant,note,town\r\n a.png,3.50,,,\r\n'
+    (root / "ratings.csv").write_bytes(typed)
+
+    add(root)
+
+    assert (root / "ratings.csv").read_bytes().startswith(typed)
+    with (root / "ratings.csv").open(newline="", encoding="utf-8") as table:
+        assert list(csv.reader(table))[-1][2:4] == ["007", "'=1+1"]
+
+
+def test_a_workbook_keeps_its_formulas_their_results_and_its_other_sheets(root, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Grades")
+    for row in (["Wave 1"], ["File", "RATING"], ["a.png", "=1+2"], ["b.png", 4]):
+        sheet.append(row)
+    sheet["B9"].number_format = "0.0"
+    book.save(tmp_path / "raw.xlsx")
+    # Only a spreadsheet saves a formula's result.
+    path = root / "ratings.xlsx"
+    with zipfile.ZipFile(tmp_path / "raw.xlsx") as raw, zipfile.ZipFile(path, "w") as saved:
+        for name in raw.namelist():
+            xml = raw.read(name).replace(b"<v />", b"<v></v>").replace(b"<v/>", b"<v></v>")
+            saved.writestr(name, xml.replace(b"<v></v>", b"<v>3</v>"))
+
+    check_addition(root)
+
+    book = openpyxl.load_workbook(path)
+    assert book["Sheet"]["A1"].value == "Read me"
+    assert book["Grades"]["B3"].value == "=1+2"
+    cells = [(cell.value, cell.data_type) for cell in book["Grades"][5][2:4]]
+    assert cells == [("007", "s"), ("=1+1", "s")]
+
+
+def test_plain_class_folders_stay_plain(root):
+    (root / "drawings/Café").rename(root / "Café")
+    (root / "drawings").rmdir()
+
+    add(root)
+
+    assert len(read_study(root).drawings) == len(list((root / "Café").iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("file,rating\na.png,3,5\n", "more cells than the header"),
+        ("image,score\na.png,3\n", "no line names the columns"),
+        ("file,rating,scale\na.png,1,rank-within-brand\n", "cannot be compared"),
+    ],
+)
+def test_a_table_that_would_be_spoilt_is_left_alone(root, text, cause):
+    (root / "ratings.csv").write_text(text)
+    before = snapshot(root)
+
+    with pytest.raises(StudyError, match=cause):
+        add(root, rating=4)
+
+    assert snapshot(root) == before
+
+
+def test_a_linked_brand_folder_is_not_written_through(root, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (root / "drawings/acme").symlink_to(tmp_path / "elsewhere")
+
+    with pytest.raises(StudyError, match="is a link"):
+        add(root, "acme")
+
+    assert not any((tmp_path / "elsewhere").iterdir())
+
+
+@pytest.mark.parametrize("moves", [0, 1])
+def test_an_interrupted_import_changes_nothing(root, monkeypatch, moves):
+    before, move, left = snapshot(root), shutil.move, iter(range(moves))
+
+    def interrupt(source, target):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return move(source, target)
+
+    monkeypatch.setattr(shutil, "move", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        add(root, "acme")
+
+    assert snapshot(root) == before
+
+
+def test_a_second_run_finishes_one_that_was_killed_before_its_table(root):
+    add(root)
+    finished = snapshot(root)
+    (root / "ratings.csv").unlink()
+
+    assert not add(root).added
+    assert snapshot(root) == finished
