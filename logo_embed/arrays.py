@@ -1,11 +1,11 @@
-"""A row for each drawing: in memory for an ordinary study, and on disk for a huge one."""
+"""Arrays with a row for each drawing: in memory for an ordinary study, on disk for a huge one."""
 
 import math
 import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,46 +22,34 @@ Index = int | np.integer | slice | np.ndarray
 class DiskArray:
     """An array in an unnamed temporary file. Indexing its first axis reads or writes those rows.
 
-    It is not a memory map, whose pages would count as the process's memory once they were read.
+    A lasting `np.memmap` would count each page that was read as the process's memory, and would
+    crash on a full disk. So the file is mapped for one read at a time, and written plainly.
     """
 
     def __init__(self, shape: tuple[int, ...], dtype: str | np.dtype) -> None:
         self.shape, self.dtype = shape, np.dtype(dtype)
         self._row_bytes = math.prod(shape[1:]) * self.dtype.itemsize
-        self._starts = np.arange(len(self)) * self._row_bytes
         if shutil.disk_usage(tempfile.gettempdir()).free < len(self) * self._row_bytes:
             raise self._lack_of_room("there is too little free space")
-        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, self._file.raw.close)
 
     def __len__(self) -> int:
         return self.shape[0]
 
     def __getitem__(self, index: Index) -> np.ndarray:
-        starts = self._starts[index]
-        values = np.empty((starts.size, *self.shape[1:]), self.dtype)
         with self._lock:
-            for start, row in zip(starts.ravel().tolist(), values, strict=True):
-                self._file.seek(start)
-                self._file.readinto(row.data)
-        return values.reshape(starts.shape + self.shape[1:])
+            return np.array(np.memmap(self._file, self.dtype, shape=self.shape)[index])
 
-    def __setitem__(self, index: slice, values: np.ndarray) -> None:
-        rows = np.ascontiguousarray(values, self.dtype)
+    def __setitem__(self, rows: slice, values: np.ndarray) -> None:
         try:
             with self._lock:
-                for start, row in zip(self._starts[index], rows, strict=True):
-                    self._file.seek(start)
-                    # A disk that fills takes what fits, and fails only when given the rest.
-                    rest = row.data.cast("B")
-                    while rest:
-                        rest = rest[self._file.write(rest) :]
+                self._file.seek((rows.start or 0) * self._row_bytes)
+                self._file.write(np.ascontiguousarray(values, self.dtype).data)
+                self._file.flush()
         except OSError as error:
             raise self._lack_of_room(f"writing failed ({error.strerror})") from error
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return (self[row] for row in range(len(self)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self[:], dtype)

@@ -30,7 +30,7 @@ class Recipe:
     dropout: float = 0  # Of the tri-linear network's deep path.
     batch: int = 128
     optimiser: Literal["adam", "muon"] = "adam"
-    rate: float = 0.001
+    rate: float = 0.001  # The learning rate at its peak.
     # An epoch shows as many pictures as there are training drawings. Unless the caller gives the
     # epochs, the steps are kept within these bounds, so that small studies finish learning and
     # large ones finish soon.
@@ -58,23 +58,47 @@ class Recipe:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ObjectiveSpec:
+    """What a network learns by."""
+
+    model: str  # Its subclass of `objectives.Objective`, as "module:name".
+    needs_brands: bool = True  # It learns by telling brands apart.
+    takes_relevance: bool = False  # It learns from distances, which ratings can order.
+
+
+@dataclass(frozen=True, kw_only=True)
 class ModelSpec:
     """Names, not Keras objects, so that the table can be read without TensorFlow."""
 
-    network: Literal["base", "trilinear", "pixels", "pretrained"]
-    objective: Literal["softmax", "triplet", "contrastive", "vae"] | None
+    network: str | None  # Its builder, as "module:name". None for the pretrained one.
+    objective: ObjectiveSpec | None  # None for a model that takes no training steps.
     paper: Recipe
     tuned: Recipe
+    takes_beta: bool = False  # The caller may set its recipe's.
+    sampled: bool = False  # `compare` also reads it from a sample of its latent distribution.
+    baseline: bool = False  # Every training is measured beside it anyway.
+    most_drawings: int | None = None  # That it embeds at once.
+
+    @property
+    def pretrained(self) -> bool:
+        """Whether it is the likeness model, which learns from a pretrained network's features."""
+        return self.network is None
 
     @property
     def needs_brands(self) -> bool:
-        """Whether its network learns by telling brands apart."""
-        return self.objective not in (None, "vae")
+        return bool(self.objective and self.objective.needs_brands)
 
     @property
     def takes_relevance(self) -> bool:
-        """Whether it learns from distances between drawings, which ratings can order."""
-        return self.objective in ("triplet", "contrastive")
+        return bool(self.objective and self.objective.takes_relevance)
+
+
+_BASE = "logo_embed.networks:build_base"
+_TRILINEAR = "logo_embed.networks:build_trilinear"
+_SOFTMAX = ObjectiveSpec(model="logo_embed.objectives:SoftmaxModel")
+_TRIPLET = ObjectiveSpec(model="logo_embed.objectives:TripletModel", takes_relevance=True)
+_CONTRASTIVE = ObjectiveSpec(model="logo_embed.objectives:ContrastiveModel", takes_relevance=True)
+_VAE = ObjectiveSpec(model="logo_embed.objectives:VariationalAutoencoder", needs_brands=False)
 
 
 _TUNED = Recipe(
@@ -94,36 +118,53 @@ _TUNED_VAE = replace(_TUNED, batching="shuffled", references=0, erased=0, augmen
 
 # docs/benchmark.md has what each should score, and how long it should take.
 MODELS = {
-    "convnet": ModelSpec(network="base", objective="softmax", paper=Recipe(), tuned=_TUNED_SOFTMAX),
+    "convnet": ModelSpec(network=_BASE, objective=_SOFTMAX, paper=Recipe(), tuned=_TUNED_SOFTMAX),
     "visnet": ModelSpec(
-        network="trilinear",
-        objective="softmax",
+        network=_TRILINEAR,
+        objective=_SOFTMAX,
         paper=Recipe(),
         tuned=replace(_TUNED_SOFTMAX, dropout=0.5, erased=24, epochs=90, scale=8, smoothing=0.1),
     ),
     "deeprank": ModelSpec(
-        network="trilinear",
-        objective="triplet",
+        network=_TRILINEAR,
+        objective=_TRIPLET,
         paper=_MINED,
         tuned=replace(_TUNED, margin=0.15, epochs=33),
     ),
     "ranknet": ModelSpec(
-        network="base",
-        objective="contrastive",
+        network=_BASE,
+        objective=_CONTRASTIVE,
         paper=replace(_MINED, margin=0.5),
         tuned=replace(_TUNED, margin=0.5),
     ),
     "vae": ModelSpec(
-        network="base", objective="vae", paper=Recipe(), tuned=replace(_TUNED_VAE, beta=0.5)
+        network=_BASE,
+        objective=_VAE,
+        paper=Recipe(),
+        tuned=replace(_TUNED_VAE, beta=0.5),
+        sampled=True,
     ),
     "beta-vae": ModelSpec(
-        network="base", objective="vae", paper=Recipe(beta=4), tuned=replace(_TUNED_VAE, beta=4)
+        network=_BASE,
+        objective=_VAE,
+        paper=Recipe(beta=4),
+        tuned=replace(_TUNED_VAE, beta=4),
+        takes_beta=True,
     ),
-    "pixels": ModelSpec(network="pixels", objective=None, paper=Recipe(), tuned=Recipe()),
-    "likeness": ModelSpec(
-        network="pretrained", objective=None, paper=_PRETRAINED, tuned=_PRETRAINED
+    "pixels": ModelSpec(
+        network="logo_embed.networks:build_pixels",
+        objective=None,
+        paper=Recipe(),
+        tuned=Recipe(),
+        baseline=True,
+        most_drawings=25_000,  # Its embeddings take 30 kB each, where a network's take 128 bytes.
     ),
+    "likeness": ModelSpec(network=None, objective=None, paper=_PRETRAINED, tuned=_PRETRAINED),
 }
+
+
+LIKENESS = "likeness"  # The model that `score` learns for itself.
+PIXELS = "pixels"  # The baseline that `train` and `compare` show.
 
 
 def look_up(
@@ -135,15 +176,20 @@ def look_up(
     require_choice("sampling", sampling, SAMPLINGS)
     spec = MODELS[model]
     if sampling == "relevance" and not spec.takes_relevance:
-        raise UsageError("--sampling relevance is only for deeprank and ranknet.")
+        raise UsageError(f"--sampling relevance is only for {name_models('takes_relevance')}.")
     method = replace(getattr(spec, recipe), relevance=sampling == "relevance")
     if beta is None:
         return spec, method
-    if model != "beta-vae":
-        raise UsageError("--beta is only for the beta-vae model.")
+    if not spec.takes_beta:
+        raise UsageError(f"--beta is only for the {name_models('takes_beta')} model.")
     if not 0 < beta < math.inf:
         raise UsageError(f"Beta must be a number above 0, not {beta}.")
     return spec, replace(method, beta=float(beta))
+
+
+def name_models(quality: str) -> str:
+    """The models whose rows have a quality, such as "takes_beta", as a message lists them."""
+    return " and ".join(name for name, spec in MODELS.items() if getattr(spec, quality))
 
 
 def require_choice(kind: str, name: str, choices: Iterable[str]) -> None:

@@ -1,12 +1,14 @@
-"""What goes to standard error: our progress bars, and not the native libraries' chatter."""
+"""Progress bars, on standard error."""
 
-import os
 import sys
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import Any
 
 from tqdm import tqdm
+
+
+class _Bar(tqdm):
+    monitor_interval = 0  # Otherwise tqdm leaves a thread behind in the caller's process.
 
 
 def progress_bar(
@@ -16,7 +18,7 @@ def progress_bar(
 
     It shows after `delay` seconds, and seldom redraws in a log. With no task, it never shows.
     """
-    return tqdm(
+    return _Bar(
         range(work) if isinstance(work, int) else work,
         desc=task,
         delay=delay,
@@ -25,31 +27,3 @@ def progress_bar(
         mininterval=0.2 if sys.stderr.isatty() else 5,
         bar_format="{desc} {percentage:3.0f}% |{bar:24}| {remaining} left{postfix}",
     )
-
-
-@contextmanager
-def muted() -> Iterator[None]:
-    """Discard what C++ code writes to standard error. No setting silences all of it."""
-    sys.stderr.flush()
-    original = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as void:  # noqa: PTH123
-            os.dup2(void.fileno(), 2)
-        yield
-    finally:
-        sys.stderr.flush()
-        os.dup2(original, 2)
-        os.close(original)
-
-
-def start_tensorflow() -> None:
-    """Import TensorFlow quietly, as Keras's backend. Set TF_CPP_MIN_LOG_LEVEL for its logs."""
-    os.environ["KERAS_BACKEND"] = "tensorflow"
-    if "TF_CPP_MIN_LOG_LEVEL" not in os.environ:
-        os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
-        with muted():
-            import tensorflow as tf
-
-            tf.config.list_physical_devices()
-        # Its warnings about retracing are meant for loops that build the same function by mistake.
-        tf.get_logger().setLevel("ERROR")

@@ -19,3 +19,7 @@ class RunError(LogoEmbedError):
 
 class TrainingError(LogoEmbedError):
     """Training diverged or collapsed, and nothing was saved."""
+
+
+class WriteError(LogoEmbedError, OSError):
+    """A file could not be written, as on a full disk."""

@@ -1,7 +1,7 @@
 """What every way of grading shares: the paper's grader by distance, and a study's grades."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from logo_embed.arrays import LargeArray, chunk_slices
 from logo_embed.catalogue import Level
 from logo_embed.pictures.array_api import Array, Namespace
 from logo_embed.study.framed import FramedStudy
+
+_SAME_LOGO = 0.97  # Files of one logo have a higher cosine, and even look-alikes a lower one.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +33,8 @@ class Grader:
 
     def resemble(self, features: Array, xp: Namespace = np) -> Array:
         """N×brands values, of which each row's highest is the brand that it looks most like."""
-        # One less half the squared distance: the cosine, in the order that distances have even
-        # where rounding has left lengths a little off 1.
+        # 1 - |f - r|² / 2. For lengths of 1 that is the cosine, and where rounding has left them a
+        # little off 1, it still orders pictures as their distances do.
         lengths = xp.sum(features**2, axis=1, keepdims=True) + np.sum(self.references**2, axis=1)
         return self._best_version(features @ self.references.T + (1 - lengths / 2), xp)
 
@@ -50,10 +52,35 @@ class Grader:
         return grades
 
     def _best_version(self, values: Array, xp: Namespace) -> Array:
-        versions = [np.flatnonzero(self.brands == brand) for brand in np.unique(self.brands)]
-        # Repeating a brand's references up to the longest list changes no maximum.
-        table = np.stack([np.resize(rows, max(map(len, versions))) for rows in versions])
-        return xp.max(xp.take(values, table, axis=1), axis=2)
+        """From N×R values, each brand's highest. Brands with equally many references go at once."""
+        counts, by_brand = np.bincount(self.brands), np.argsort(self.brands, kind="stable")
+        best = []
+        for count in np.unique(counts):
+            table = by_brand[counts[self.brands[by_brand]] == count].reshape(-1, count)
+            best.append(xp.max(xp.take(values, table, axis=1), axis=2))
+        order = np.argsort(counts, kind="stable")
+        return xp.take(xp.concatenate(best, axis=1), np.argsort(order), axis=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What a model makes of a study: the embeddings of its pictures, and each drawing's grade."""
+
+    drawings: np.ndarray
+    references: np.ndarray
+    likeness: np.ndarray  # NaN in a study without references.
+    seconds: float = 0  # That training took.
+
+    @classmethod
+    def by_distance(
+        cls, framed: FramedStudy, drawings: np.ndarray, references: np.ndarray, seconds: float = 0
+    ) -> Self:
+        """Grade as the paper does, by how near each drawing lies to its brand's logo."""
+        likeness = np.full(len(drawings), np.nan)
+        if len(references):
+            grader = Grader(references=references, brands=framed.reference_brands)
+            likeness = grader.grade_as(framed.brands, drawings, framed.blank)
+        return cls(drawings=drawings, references=references, likeness=likeness, seconds=seconds)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,11 +100,17 @@ class Grades:
     trained_on: np.ndarray | None  # With a saved model, the drawings that it learnt from.
     method: str  # How the grades were made, in sentences that can go into a paper.
     notes: tuple[str, ...]  # What else the reader must know, such as why a level was dropped.
+    unlearnt: tuple[str, ...] = ()  # The brands whose logos a saved model never learnt.
 
     @property
     def ranks_brands(self) -> bool:
-        """Without learning, grades are comparable only within a brand."""
-        return self.level != "nothing"
+        """Unless every logo was learnt, grades are comparable only within a brand."""
+        return self.level != "nothing" and not self.unlearnt
+
+
+def same_logos(references: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each pair of references' features, whether they show one logo, however it was saved."""
+    return references @ others.T > _SAME_LOGO
 
 
 def measure_ink(pictures: np.ndarray) -> np.ndarray:

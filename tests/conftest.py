@@ -1,33 +1,63 @@
 import os
+import pickle
 import shutil
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 from hypothesis import settings
 
 from logo_embed import api
 from logo_embed.cli import main
-from logo_embed.console import start_tensorflow
 from logo_embed.grades import Grades
 from logo_embed.pictures.framing import Framing
 from logo_embed.simulated.writing import write_study
 from logo_embed.study.framed import frame_study
 from logo_embed.study.reading import read_study
 
-start_tensorflow()
+# For the tests that import TensorFlow themselves. The others never start it.
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ["KERAS_BACKEND"] = "tensorflow"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+_SLOW_FIXTURES = {"visnet", "likeness", "shared"}
+_LONGEST = {"test_notebooks", "test_training", "test_serving", "test_compare", "test_awkward"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+    # The longest files go first, so that no worker is left to finish one alone.
+    items.sort(key=lambda item: item.path.stem not in _LONGEST)
+
 
 @pytest.fixture(scope="session")
-def study(tmp_path_factory):
+def made_once(tmp_path_factory):
+    """Call it with a name and a function of a folder. Parallel workers share the result."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def make_once(name, make):
+        result = base / f"{name}.pickle"
+        with FileLock(base / f"{name}.lock"):
+            if not result.exists():
+                result.write_bytes(pickle.dumps(make(Path(tempfile.mkdtemp(name, dir=base)))))
+        return pickle.loads(result.read_bytes())
+
+    return make_once
+
+
+@pytest.fixture(scope="session")
+def study(made_once):
     """Five simulated brands of twenty drawings. Tests that change it take `own_study`."""
-    root = tmp_path_factory.mktemp("study")
-    write_study(root, participants=20, brands=5)
-    return root
+    return made_once("study", lambda root: write_study(root, participants=20, brands=5) or root)
 
 
 @pytest.fixture
@@ -36,15 +66,24 @@ def own_study(study, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def visnet(study, tmp_path_factory):
+def visnet(study, made_once):
     """A VisNet trained on `study` with every default."""
-    return api.train("visnet", data=study, out=tmp_path_factory.mktemp("visnet"))
+    return made_once("visnet", lambda run: api.train("visnet", data=study, out=run))
 
 
 @pytest.fixture(scope="session")
-def likeness(study, tmp_path_factory):
+def likeness(study, made_once):
     """The likeness model trained on `study` with every default."""
-    return api.train("likeness", data=study, out=tmp_path_factory.mktemp("likeness"))
+    return made_once("likeness", lambda run: api.train("likeness", data=study, out=run))
+
+
+@pytest.fixture
+def one_block():
+    """Networks have one residual block in place of six, for a test that needs no depth."""
+    import shallow
+
+    with shallow.one_block():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from logo_embed.analysis.evaluation import evaluate_outcome
+from logo_embed.grades import Outcome
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.framed import FramedStudy
 from logo_embed.study.records import Drawing, Rating, Reference, Study
@@ -57,3 +59,10 @@ def make_up(brands, people, quality, ratings, *, blank=None, extras=None, seed=0
 
 def unit(rows):
     return (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype("float32")
+
+
+def evaluate(model, framed, embeddings, trained, likeness=None):
+    """The figures of made-up embeddings and, if there are any, grades."""
+    likeness = np.full(len(embeddings), np.nan) if likeness is None else likeness
+    outcome = Outcome(drawings=embeddings, references=embeddings[:0], likeness=likeness)
+    return evaluate_outcome(model, framed, outcome, trained)

@@ -10,22 +10,22 @@ import json
 import os
 import signal
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
-from logo_embed.console import start_tensorflow
+from logo_embed.process import start_tensorflow
 
 start_tensorflow()
 
 import keras
 
-from logo_embed.api.studies import open_study
 from logo_embed.catalogue import look_up
 from logo_embed.cli import main
 from logo_embed.networks import blocks, encoders
 from logo_embed.pictures.framing import Framing
-from logo_embed.study.framed import frame_study
+from logo_embed.study.framed import frame_study, open_study
 from logo_embed.training import checkpoints, loop
 from logo_embed.training.trainer import Trainer
 
@@ -46,9 +46,12 @@ def apply_one_block(x):
     return keras.layers.Flatten()(keras.layers.AveragePooling2D(3)(x))
 
 
+def one_block():
+    return mock.patch.object(encoders, "_apply_deep", apply_one_block)
+
+
 def frame(root):
-    with open_study(root) as study:
-        return frame_study(study, Framing())
+    return frame_study(open_study(Path(root)), Framing())
 
 
 def build_trainer(case, framed, *, steps=2, precision="float32", **options):

@@ -13,10 +13,10 @@ from PIL import Image
 from logo_embed import api, arrays
 from logo_embed.api import comparing
 from logo_embed.arrays import DiskArray
+from logo_embed.catalogue import MODELS
 from logo_embed.errors import LogoEmbedError
 from logo_embed.pictures import loading
 from logo_embed.pictures.framing import Framing
-from logo_embed.runs import version as limits
 
 
 @pytest.fixture
@@ -49,6 +49,7 @@ def test_rows_on_disk_read_like_an_array(data, count, dtype):
     np.testing.assert_array_equal(arrays.delete_rows(stored, picked), np.delete(array, picked, 0))
 
 
+@pytest.mark.slow
 def test_score_is_the_same_on_disk(own_study, tmp_path, go_to_disk):
     first, *others = sorted(own_study.glob("drawings/*/*"))
     first.write_bytes(b"damaged")
@@ -101,6 +102,7 @@ def test_a_disk_that_fills_within_the_last_row_is_named():
             resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
 
+@pytest.mark.slow
 def test_pixels_takes_drawings_up_to_its_limit(study, tmp_path, cli, monkeypatch):
     run = api.train("pixels", data=study, out=tmp_path / "run").path
     commands = [
@@ -108,10 +110,10 @@ def test_pixels_takes_drawings_up_to_its_limit(study, tmp_path, cli, monkeypatch
         ("embed", study / "drawings", "--out", tmp_path / "all.npz"),
         ("search", "--data", study, study / "references"),
     ]
-    monkeypatch.setattr(limits, "MAX_FOR_PIXELS", 100)
+    monkeypatch.setitem(MODELS, "pixels", replace(MODELS["pixels"], most_drawings=100))
     cli(*commands[0], "--run", run)
 
-    monkeypatch.setattr(limits, "MAX_FOR_PIXELS", 99)
+    monkeypatch.setitem(MODELS, "pixels", replace(MODELS["pixels"], most_drawings=99))
     for command in commands:
         message = cli(*command, "--run", run, status=1).stderr
         assert "100 drawings are over the limit of 99" in message
@@ -129,10 +131,10 @@ def test_compare_refuses_a_study_over_its_limit(study, tmp_path, cli, monkeypatc
 def test_processes_read_as_threads_do(own_study, monkeypatch):
     monkeypatch.chdir(own_study)
     files = [None, Path("missing.png"), *sorted(Path("drawings").glob("*/*"))]
-    by_threads = loading.try_framing(files, Framing())
+    by_threads = loading.frame_files(files, Framing())
 
     monkeypatch.setattr(loading, "WORTH_PROCESSES", 1)
-    by_processes = loading.try_framing(files, Framing())
+    by_processes = loading.frame_files(files, Framing())
 
     assert (by_processes.pictures == by_threads.pictures).all()
     assert (by_processes.hashes == by_threads.hashes).all()

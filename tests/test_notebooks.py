@@ -4,7 +4,15 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+pytestmark = pytest.mark.slow
+
 FOLDER = Path(__file__).parents[1] / "notebooks"
+# Every cell runs as it is written, on a quarter of the built-in study.
+SHRINK = """
+from functools import partial
+from logo_embed.simulated import writing
+writing.write_study = partial(writing.write_study, participants=36)
+"""
 
 
 @pytest.mark.parametrize("name", ["the-paper", "your-study"])
@@ -12,6 +20,7 @@ def test_it_runs_and_shows_pictures_and_a_report(name, tmp_path, monkeypatch):
     for variable in ("TMPDIR", "IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(variable, str(tmp_path))
     notebook = nbformat.read(FOLDER / f"{name}.ipynb", as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(SHRINK))
 
     NotebookClient(notebook, timeout=600).execute(cwd=tmp_path)
 

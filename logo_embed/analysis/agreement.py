@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logo_embed.analysis.evaluation import measure_memorability
 from logo_embed.grades import Grades
 from logo_embed.metrics.concordance import linear_agreement, number_cells, order_agreement
 from logo_embed.metrics.jackknife import Estimate, Jackknife, estimate, estimate_correlation
-from logo_embed.metrics.memorability import Correlation, memorability_coefficient
+from logo_embed.metrics.memorability import Correlation
 from logo_embed.metrics.scales import round_off, standings
-from logo_embed.study.splits import mark_unseen
+from logo_embed.study.splits import Split
 
 MAX_RATERS = 10
 
@@ -65,9 +66,9 @@ def validate(grades: Grades, seed: int) -> Validation:
     ours, our_taus = sample.measure(likeness[rows], scaled)
     ink, ink_taus = sample.measure(grades.ink[rows], scaled=False)
     one_rater, as_rater = _among_raters(grades, rows, seed)
-    brands, unseen = None, _unseen(grades)
-    if grades.level in ("brands", "ranks") and not framed.study.ranked:
-        brands = memorability_coefficient(likeness[unseen], ratings[unseen], framed.brands[unseen])
+    brands = None
+    if grades.ranks_brands and grades.level != "ratings":
+        brands = measure_memorability(framed, likeness, _unseen(grades))
     return Validation(
         likeness=ours,
         ink=ink,
@@ -81,7 +82,10 @@ def validate(grades: Grades, seed: int) -> Validation:
 
 
 class _RatedDrawings:
-    """Ratings of the drawings in `rows`, compared only within a fold and a rater's seat."""
+    """Ratings of the drawings in `rows`, compared only within a fold and a slot.
+
+    A drawing's first rater fills slot 0, its second slot 1, and so on.
+    """
 
     def __init__(
         self,
@@ -89,14 +93,14 @@ class _RatedDrawings:
         rows: np.ndarray,
         ratings: np.ndarray,
         seed: int,
-        seats: int | np.ndarray = 0,
+        slots: int | np.ndarray = 0,
     ) -> None:
         self.drawings, self.ranked = len(np.unique(rows)), grades.framed.study.ranked
         self.across_brands = grades.ranks_brands and not self.ranked
         self.brands = number_cells(grades.framed.brands[rows])
         self.ratings = self.read(ratings)
         folds = np.unique(grades.folds[rows], return_inverse=True)[1]
-        self.folds = number_cells(folds, np.broadcast_to(seats, rows.shape))
+        self.folds = number_cells(folds, np.broadcast_to(slots, rows.shape))
         self.cells = number_cells(self.folds, self.brands)
         self.jackknife = Jackknife(grades.framed.groups[rows], seed)
         self.sizes = self._count_paired(self.cells)
@@ -136,19 +140,19 @@ def _among_raters(
 ) -> tuple[Agreement, Agreement] | tuple[None, None]:
     """Each rater in turn, and then likeness, against the mean of a drawing's other raters.
 
-    Raters take seats in order of name. Where all rated everything, a seat is one person, so that
-    one being harsher than another is not taken for disagreement about the order.
+    Raters fill the slots in order of name. Where all rated everything, a slot is one person, so
+    that one being harsher than another is not taken for disagreement about the order.
     """
     judgements = []
     for row in rows:
         ratings = sorted(grades.framed.study.drawings[row].ratings, key=lambda r: r.rater or "")
         if len(values := [rating.value for rating in ratings]) > 1:
-            for seat, value in enumerate(values[:MAX_RATERS]):
-                judgements.append((row, seat, value, (sum(values) - value) / (len(values) - 1)))
+            for slot, value in enumerate(values[:MAX_RATERS]):
+                judgements.append((row, slot, value, (sum(values) - value) / (len(values) - 1)))
     if not judgements:
         return None, None
-    rows, seats, own, others = map(np.array, zip(*judgements, strict=True))
-    sample = _RatedDrawings(grades, rows, round_off(others), seed, seats)
+    rows, slots, own, others = map(np.array, zip(*judgements, strict=True))
+    sample = _RatedDrawings(grades, rows, round_off(others), seed, slots)
     as_rater = sample.measure(grades.likeness[rows], grades.on_rating_scale)[0]
     return sample.measure(sample.read(own), scaled=True)[0], as_rater
 
@@ -157,7 +161,7 @@ def _unseen(grades: Grades) -> np.ndarray:
     framed = grades.framed
     if grades.trained_on is None:
         return np.ones(len(framed.groups), bool)
-    return mark_unseen(framed.groups, framed.brands, framed.blank, grades.trained_on)
+    return Split.around(framed, grades.trained_on).held_out
 
 
 def _explain_no_pairs(ratings: np.ndarray) -> str:

@@ -1,18 +1,16 @@
 """The paper's three coefficients, for the training and the unseen drawings of a study."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from logo_embed import metrics
-from logo_embed.pictures.loading import fingerprint
+from logo_embed.grades import Outcome
 from logo_embed.study.framed import FramedStudy
-from logo_embed.study.splits import mark_unseen
+from logo_embed.study.splits import Split, SplitPart
 
-_SAME_DRAWING = 0.975  # The least cosine between the fingerprints of two copies.
 # The search for neighbours grows with the square of a study. Past this many multiplications, a
-# sample of the drawings does the searching, which is never so small as to err by much over 0.01.
+# sample of the drawings does the searching. The least one gives a standard error of about 0.01.
 _MOST_WORK = 10**11
 _LEAST_SAMPLE = 2000
 
@@ -46,97 +44,69 @@ class Evaluation:
     notes: tuple[str, ...] = ()  # What was left out of the study. They may name its files.
 
 
-@dataclass(frozen=True, kw_only=True)
-class TrainingDrawings:
-    """The drawings that a model learnt from, known by hashes of their pixels."""
-
-    hashes: np.ndarray
-    fingerprints: np.ndarray  # For copies that were compressed or resized since.
-    embeddings: np.ndarray
-    brands: np.ndarray
-
-    @classmethod
-    def choose(
-        cls, framed: FramedStudy, embeddings: np.ndarray, trained: np.ndarray
-    ) -> "TrainingDrawings":
-        return cls(
-            hashes=framed.hashes[trained],
-            fingerprints=fingerprint(framed.pictures)[trained],
-            embeddings=embeddings[trained],
-            brands=framed.brands[trained],
-        )
-
-    def find(self, framed: FramedStudy) -> np.ndarray:
-        """Mark the drawings of a study that are among these."""
-        found = np.isin(framed.hashes, self.hashes)
-        # Only one that is missing from the study can have been saved again in another form.
-        missing = self.fingerprints[~np.isin(self.hashes, framed.hashes)]
-        if len(missing) and not found.all():
-            prints = fingerprint(framed.pictures)[~found]
-            nearest = missing[metrics.nearest_neighbours(prints, missing)]
-            found[~found] = np.sum(prints * nearest, axis=1) > _SAME_DRAWING
-        return found
-
-
-class _Coarse(NamedTuple):
-    coefficient: float | None
-    sample: int | None
-
-
-def evaluate_embeddings(
+def evaluate_outcome(
     model: str,
     framed: FramedStudy,
-    embeddings: np.ndarray,
-    likeness: np.ndarray | None,
-    known: TrainingDrawings,
+    outcome: Outcome,
+    trained: np.ndarray,
+    known: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> Evaluation:
-    """The figures of the training part and of the unseen part. `known` numbers brands as here.
+    """The figures of the training part and of the unseen part.
 
-    A drawing is unseen when its participant has none among the known. A blank counts with its
-    participant's other drawings, at the lowest grade, and is nobody's neighbour.
+    `known` is the embeddings and brands of all that the model trained on, if the study may lack
+    some. A brand that the study lacks is -1. A blank has the lowest grade, and is no neighbour.
     """
-    trained = known.find(framed)
-    unseen = mark_unseen(framed.groups, framed.brands, framed.blank, trained)
-    searching = unseen & ~framed.blank & np.isin(framed.brands, known.brands)
-    coarse = (
-        _search(embeddings[trained], framed.brands[trained]),
-        _search(embeddings[searching], framed.brands[searching], known.embeddings, known.brands),
-    )
+    split, embeddings, brands = Split.around(framed, trained), outcome.drawings, framed.brands
+    known = known or (embeddings[trained], brands[trained])
+
+    def measure(part: SplitPart, searching: np.ndarray, *among: np.ndarray) -> Figures:
+        rows, neighbours = split.rows(part), len(among[0]) if among else trained.sum()
+        most = max(_LEAST_SAMPLE, _MOST_WORK // max(int(neighbours) * embeddings.shape[1], 1))
+        sample = most if searching.sum() > most else None
+        fine = measure_fine(framed, outcome.likeness, rows)
+        tau, p = measure_memorability(framed, outcome.likeness, rows) or (None, None)
+        return Figures(
+            drawings=int(rows.sum()),
+            coarse=metrics.coarse_coefficient(
+                embeddings[searching], brands[searching], *among, sample=sample
+            ),
+            coarse_sample=sample,
+            fine=fine.coefficient,
+            memorability=tau,
+            memorability_p=p,
+            left_out_of_fine=[framed.study.brands[brand] for brand in fine.left_out],
+        )
+
+    searching = split.held_out & ~framed.blank & np.isin(brands, known[1])
     return Evaluation(
         model=model,
         simulated=framed.study.simulated,
-        has_references=likeness is not None,
+        has_references=bool(len(framed.references)),
         has_ratings=not np.isnan(framed.ratings).all(),
-        training=_measure(framed, trained | (framed.blank & ~unseen), coarse[0], likeness),
-        held_out=_measure(framed, unseen, coarse[1], likeness),
+        training=measure("training", trained),
+        held_out=measure("held_out", searching, *known),
         ranked=framed.study.ranked,
-        one_brand=len(np.unique(known.brands)) == 1 and known.brands[0].item() >= 0,
+        one_brand=len(np.unique(known[1])) == 1 and known[1][0].item() >= 0,
         notes=framed.study.notes,
     )
 
 
-def _search(embeddings: np.ndarray, brands: np.ndarray, *known: np.ndarray) -> _Coarse:
-    among = known[0] if known else embeddings
-    most = max(_LEAST_SAMPLE, _MOST_WORK // max(among.size, 1))
-    sample = most if len(embeddings) > most else None
-    return _Coarse(metrics.coarse_coefficient(embeddings, brands, *known, sample=sample), sample)
+def measure_fine(framed: FramedStudy, likeness: np.ndarray, rows: np.ndarray) -> metrics.Fine:
+    """Among the marked drawings that have a grade."""
+    return metrics.fine_coefficient(*_take_graded(framed, likeness, rows))
 
 
-def _measure(
-    framed: FramedStudy, part: np.ndarray, coarse: _Coarse, likeness: np.ndarray | None
-) -> Figures:
-    fine, memorability = metrics.Fine(None, []), None
-    if likeness is not None:
-        graded = likeness[part], framed.ratings[part], framed.brands[part]
-        fine = metrics.fine_coefficient(*graded)
-        if not framed.study.ranked:
-            memorability = metrics.memorability_coefficient(*graded)
-    return Figures(
-        drawings=int(part.sum()),
-        coarse=coarse.coefficient,
-        coarse_sample=coarse.sample,
-        fine=fine.coefficient,
-        memorability=memorability.tau if memorability else None,
-        memorability_p=memorability.p if memorability else None,
-        left_out_of_fine=[framed.study.brands[brand] for brand in fine.left_out],
-    )
+def measure_memorability(
+    framed: FramedStudy, likeness: np.ndarray, rows: np.ndarray
+) -> metrics.Correlation | None:
+    """The same. Ranks within a brand say nothing between brands, and give none."""
+    if framed.study.ranked:
+        return None
+    return metrics.memorability_coefficient(*_take_graded(framed, likeness, rows))
+
+
+def _take_graded(
+    framed: FramedStudy, likeness: np.ndarray, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    rows = rows & ~np.isnan(likeness)
+    return likeness[rows], framed.ratings[rows], framed.brands[rows]

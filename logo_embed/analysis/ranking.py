@@ -6,6 +6,7 @@ import numpy as np
 
 from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import Estimate, Jackknife, divide, estimate, margin
+from logo_embed.metrics.scales import rank_highest_first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +59,7 @@ def rank_brands(grades: Grades, seed: int) -> tuple[BrandScore, ...]:
     sizes = jackknife.shares(1, brands, len(asked))
     order = np.argsort(-means[0], kind="stable")
     means, sizes = means[:, order], sizes[:, order]
+    ranks = rank_highest_first(means[0])
 
     def score(place: int) -> BrandScore:
         leads, below = means[:, [place]] - means[:, place + 1 :], sizes[:, place + 1 :]
@@ -65,7 +67,7 @@ def rank_brands(grades: Grades, seed: int) -> tuple[BrandScore, ...]:
         return BrandScore(
             brand=names[order[place]],
             turnout=turnouts[order[place]],
-            rank=1 + int(np.count_nonzero(means[0] > means[0, place] + 1e-12)),
+            rank=ranks[place],
             memorability=estimate(means[:, place], sizes[:, place]),
             lead=estimate(leads[:, 0], sizes[:, place], below[:, 0]) if below.size else None,
             clearly_above=names[beaten[0]] if len(beaten) else None,

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 
 from logo_embed.analysis.agreement import Validation, validate
-from logo_embed.analysis.groups import GroupComparison, check_column, compare_groups
+from logo_embed.analysis.groups import GroupComparison, compare_groups
 from logo_embed.analysis.ranking import BrandScore, rank_brands
 from logo_embed.grades import Grades
-
-__all__ = ["Scores", "check_column", "summarise"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,18 +2,21 @@
 
 from logo_embed.analysis.evaluation import Evaluation, Figures
 from logo_embed.analysis.scores import Scores
-from logo_embed.api.checking import Checked, check
+from logo_embed.api.checking import check
 from logo_embed.api.comparing import compare
-from logo_embed.api.embedding import Embedded, embed
+from logo_embed.api.embedding import embed
 from logo_embed.api.evaluating import evaluate
+from logo_embed.api.example_study import example
 from logo_embed.api.importing import import_files, import_sheet, import_table
 from logo_embed.api.references import Referenced, set_references
 from logo_embed.api.scoring import score
-from logo_embed.api.searching import Searched, search
-from logo_embed.api.studies import example
+from logo_embed.api.searching import search
 from logo_embed.api.training import Trained, train
 from logo_embed.experiment.results import Experiment
 from logo_embed.importers.entries import Imported
+from logo_embed.runs.embedding import Embedded
+from logo_embed.runs.search import Searched
+from logo_embed.study.records import Checked
 
 __all__ = [
     "Checked",

@@ -1,36 +1,18 @@
 """`check`: what a study holds, and all that is wrong with it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from logo_embed.api.studies import PathLike, locate_study
 from logo_embed.errors import StudyError
 from logo_embed.pictures.framing import Framing
+from logo_embed.simulated.writing import study_folder
 from logo_embed.study.framed import inspect_pictures, without_unused_colour
-from logo_embed.study.reading import Reading, inspect_study
-from logo_embed.study.records import Study
+from logo_embed.study.reading import PathLike, Reading, inspect_study, takes_reading
+from logo_embed.study.records import Checked, Study
 
 
-@dataclass(frozen=True, kw_only=True)
-class Checked:
-    """As much of a study as could be read. Its `notes` and `cautions` stop no command."""
-
-    study: Study
-    problems: tuple[str, ...]  # Each would stop a command.
-    blank: tuple[str, ...] = ()  # The files with nothing on them.
-    sheet: Path | None = None  # Where the sheet is, if one was drawn.
-
-    @property
-    def ok(self) -> bool:
-        return not self.problems
-
-    @property
-    def ratings(self) -> dict[str, float]:
-        """Each rated file's mean rating."""
-        return {d.file: d.rating for d in self.study.drawings if d.file and d.rating is not None}
-
-
+@takes_reading
 def check(
     *, data: PathLike | None = None, sheet: PathLike | None = None, **reading: Unpack[Reading]
 ) -> Checked:
@@ -41,7 +23,7 @@ def check(
     from logo_embed.report.check_sheet import check_sheet_path, write_sheet
 
     path = None if sheet is None else Path(sheet)
-    with locate_study(data) as root:
+    with study_folder(data) as root:
         if path:
             check_sheet_path(path, root)
         try:

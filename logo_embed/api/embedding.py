@@ -1,33 +1,17 @@
 """`embed`: turn picture files into embeddings."""
 
-import csv
-import logging
-import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from logo_embed.api.studies import PathLike
-from logo_embed.errors import StudyError, UsageError
-from logo_embed.files import as_spreadsheet_text, replacing
-from logo_embed.pictures.decoding import read_picture
-from logo_embed.runs.numbering import EXTRAS
-from logo_embed.runs.version import read_version, require_few_enough
-from logo_embed.study.folders import find_pictures, is_picture
-from logo_embed.study.problems import stop_on
-
-_log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Embedded:
-    """One row of `embeddings`, of length 1, for each of `files`."""
-
-    files: list[str]
-    embeddings: np.ndarray
-    simulated: bool  # Whether the model learnt from simulated drawings.
+from logo_embed.runs.embedding import (
+    Embedded,
+    check_embeddings_file,
+    embed_files,
+    list_pictures,
+    write_embeddings,
+)
+from logo_embed.runs.version import read_version, require_room
+from logo_embed.study.reading import PathLike
 
 
 def embed(
@@ -35,68 +19,10 @@ def embed(
 ) -> Embedded:
     """Embed files, and every picture under folders. `out` is an .npz or .csv file to write."""
     if out is not None:
-        _check_output(Path(out))
-    version = read_version(Path(run))
-    files, failures = list_pictures(paths), dict[Path, str]()
-    require_few_enough(version.model, len(files), Path(run))
-    batches = [version.grader.embed(each) for each, _ in version.read_features(files, failures)]
-    stop_on(list(failures.values()))
-    embedded = Embedded(
-        files=[file.as_posix() for file in files],
-        embeddings=np.concatenate(batches),
-        simulated=version.simulated,
-    )
+        check_embeddings_file(Path(out))
+    version, files = read_version(Path(run)), list_pictures(paths)
+    require_room(version.model, len(files), Path(run))
+    embedded = embed_files(version, files)
     if out is not None:
-        _write(embedded, Path(out))
+        write_embeddings(embedded, Path(out))
     return embedded
-
-
-def list_pictures(paths: PathLike | Iterable[PathLike]) -> list[Path]:
-    """The files given, and every picture under the folders given, each once."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    if not given:
-        raise UsageError("No picture was given. Give pictures, or folders of them.")
-    return list(dict.fromkeys(file for path in given for file in _list_under(Path(path))))
-
-
-def _list_under(path: Path) -> list[Path]:
-    if not path.exists():
-        raise StudyError(f"{path}: there is no such file or folder. Check its name.")
-    if not (files := list(filter(_is_wanted, find_pictures(path))) if path.is_dir() else [path]):
-        raise StudyError(f"{path}: the folder holds no pictures. Give one that does.")
-    return files
-
-
-def _is_wanted(file: Path) -> bool:
-    """A file in a folder is passed over only if neither its name nor its content is a picture's."""
-    if not is_picture(file.name):
-        try:
-            read_picture(file)
-        except StudyError:
-            _log.warning(f"{file}: left out, as it is not a picture.")
-            return False
-    return True
-
-
-def _check_output(out: Path) -> None:
-    if out.suffix.lower() not in (".npz", ".csv") or out.is_dir():
-        raise UsageError(f"{out}: give a file whose name ends in .npz or .csv.")
-    if out.resolve().parent.name == EXTRAS:
-        raise UsageError(f"{out}: this folder is part of a version. Write somewhere else.")
-    if out.suffix.lower() == ".csv" and out.exists() and out.stat().st_size:
-        with out.open("rb") as table:
-            if not table.read(32).removeprefix(b"\xef\xbb\xbf").startswith(b"file,e0,"):
-                raise UsageError(f"{out}: this table holds something else. Give another name.")
-
-
-def _write(embedded: Embedded, out: Path) -> None:
-    with replacing(out) as draft:
-        if out.suffix.lower() == ".npz":
-            with draft.open("wb") as file:
-                np.savez(file, **vars(embedded))
-            return
-        with draft.open("w", newline="", encoding="utf-8", errors="surrogateescape") as table:
-            writer = csv.writer(table)
-            writer.writerow(["file", *(f"e{i}" for i in range(embedded.embeddings.shape[1]))])
-            for name, values in zip(embedded.files, embedded.embeddings, strict=True):
-                writer.writerow([as_spreadsheet_text(name), *values])

@@ -2,16 +2,12 @@
 
 from pathlib import Path
 
-from logo_embed.api.studies import PathLike
-from logo_embed.errors import StudyError, UsageError
-from logo_embed.files import require_writable
-from logo_embed.importers.entries import Imported
-from logo_embed.importers.existing import ExistingStudy
-from logo_embed.importers.merging import add_entries
+from logo_embed.importers.entries import Imported, require_brand_name
+from logo_embed.importers.merging import importing
 from logo_embed.importers.scans import Pattern, read_scans
 from logo_embed.importers.sheets import Sheet, read_sheet
 from logo_embed.importers.trials import ExportColumns, read_trials
-from logo_embed.study.names import name_key
+from logo_embed.study.reading import PathLike
 
 
 def import_table(
@@ -23,19 +19,10 @@ def import_table(
     data: PathLike,
 ) -> Imported:
     """Add the pictures held as base64 in a CSV, JSON or JSON Lines file, or a folder of them."""
-    columns = ExportColumns(
-        picture=name_key(picture_column),
-        brand=name_key(brand_column),
-        participant=name_key(participant_column) if participant_column else None,
-    )
-    if (
-        columns.picture in (columns.brand, columns.participant)
-        or columns.brand == columns.participant
-    ):
-        raise UsageError("The picture, the brand and the participant each need their own column.")
-    existing, result = _start(Path(export), Path(data))
-    add_entries(existing, read_trials(Path(export), columns, existing, result), result)
-    return result
+    columns = ExportColumns.by_name(picture_column, brand_column, participant_column)
+    with importing(Path(export), Path(data)) as merger:
+        merger.add(read_trials(Path(export), columns, merger.existing, merger.result))
+    return merger.result
 
 
 def import_files(
@@ -52,12 +39,12 @@ def import_files(
     each form's printed box.
     """
     if brand is not None:
-        _require_name(brand)
-    reader = Pattern(pattern, needs_brand=brand is None)
-    existing, result = _start(Path(folder), Path(data))
-    entries = read_scans(Path(folder), reader, existing, result, brand=brand, inside_box=inside_box)
-    add_entries(existing, entries, result)
-    return result
+        require_brand_name(brand)
+    source, reader = Path(folder), Pattern(pattern, needs_brand=brand is None)
+    with importing(source, Path(data)) as merger:
+        existing, result = merger.existing, merger.result
+        merger.add(read_scans(source, reader, existing, result, brand=brand, inside_box=inside_box))
+    return merger.result
 
 
 def import_sheet(
@@ -77,7 +64,7 @@ def import_sheet(
     `crop` is the left, top, right and bottom of the grid, in pixels. `count` is the number of
     drawings, if the last are blank. `continues` makes it the next page of the brand's ranking.
     """
-    _require_name(brand)
+    require_brand_name(brand)
     sheet = Sheet(
         path=Path(picture),
         brand=brand,
@@ -88,18 +75,6 @@ def import_sheet(
         best_first=best_first,
         continues=continues,
     )
-    existing, result = _start(sheet.path, Path(data))
-    add_entries(existing, read_sheet(sheet, existing, result), result)
-    return result
-
-
-def _start(source: Path, root: Path) -> tuple[ExistingStudy, Imported]:
-    if not source.exists():
-        raise StudyError(f"{source}: there is no such file or folder. Check its name.")
-    require_writable(root)
-    return ExistingStudy(root, source), Imported(root=root)
-
-
-def _require_name(brand: str) -> None:
-    if not name_key(brand):
-        raise UsageError("--brand is empty. Give the brand's name.")
+    with importing(sheet.path, Path(data)) as merger:
+        merger.add(read_sheet(sheet, merger.existing, merger.result))
+    return merger.result

@@ -1,19 +1,15 @@
 """`set-references`: add a version that knows other logos, without training."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from logo_embed.api.studies import PathLike
-from logo_embed.console import start_tensorflow
-from logo_embed.likeness.learning import adapt_grader
-from logo_embed.runs.applying import note_unlearnt
+from logo_embed.process import start_tensorflow
+from logo_embed.runs.applying import find_unlearnt, note_unlearnt, replace_logos
 from logo_embed.runs.numbering import find_run, find_version, prepare_run
 from logo_embed.runs.version import read_version
-from logo_embed.study.framed import read_logos
 from logo_embed.study.names import name_key
+from logo_embed.study.reading import PathLike
 
 _log = logging.getLogger(__name__)
 
@@ -37,31 +33,20 @@ def set_references(run: PathLike, folder: PathLike) -> Referenced:
     source = find_version(Path(run))
     old, target = read_version(source), find_run(Path(run))
     prepare_run(target)
-    pictures, owners = read_logos(Path(folder), old.framing)
-    brands = tuple(sorted(set(owners)))
-    places = np.array([brands.index(owner) for owner in owners])
-    grader = adapt_grader(old.grader, old.level, old.features(pictures), places)
-    # The figures were measured against the old references, and this is not what `train` saved.
-    record = {
-        key: value for key, value in old.record.items() if key not in ("figures", "job_sha256")
-    }
-    version = replace(old, brands=brands, grader=grader, record=record)
+    version = replace_logos(old, Path(folder))
 
     start_tensorflow()
     from logo_embed.exporting.saving import save_again
 
     path = save_again(target, source, version)
-    for note in note_unlearnt(version, brands):
+    owners = [version.brands[place] for place in version.grader.brands]
+    for note in note_unlearnt(find_unlearnt(version, version.grader.references, owners)):
         _log.warning(note)
+    before, after = ({*map(name_key, each.brands)} for each in (old, version))
     return Referenced(
         path=path,
-        brands=list(brands),
-        added=_without(brands, old.brands),
-        removed=_without(old.brands, brands),
+        brands=list(version.brands),
+        added=[brand for brand in version.brands if name_key(brand) not in before],
+        removed=[brand for brand in old.brands if name_key(brand) not in after],
         simulated=old.simulated,
     )
-
-
-def _without(brands: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
-    keys = set(map(name_key, others))
-    return [brand for brand in brands if name_key(brand) not in keys]

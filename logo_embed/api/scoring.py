@@ -5,19 +5,20 @@ from typing import Unpack
 
 from logo_embed.analysis.groups import check_column
 from logo_embed.analysis.scores import Scores, summarise
-from logo_embed.api.studies import PathLike, open_study, require_references
-from logo_embed.catalogue import LEVELS, MODELS, Level, check_seed, require_choice
+from logo_embed.catalogue import LEVELS, Level, check_seed, require_choice
 from logo_embed.errors import UsageError
-from logo_embed.likeness.cross_fitting import cross_fit
-from logo_embed.likeness.features import extract_features
+from logo_embed.likeness.cross_fitting import grade_study
 from logo_embed.likeness.weights import find_weights
-from logo_embed.pictures.framing import Framing
 from logo_embed.runs.applying import grade_with_version
 from logo_embed.runs.version import read_version
-from logo_embed.study.framed import frame_study, without_unused_colour
-from logo_embed.study.reading import Reading
+from logo_embed.simulated.writing import study_folder
+from logo_embed.study.framed import frame_study, open_study
+from logo_embed.study.outputs import check_results_folder
+from logo_embed.study.problems import require_references
+from logo_embed.study.reading import PathLike, Reading, takes_reading
 
 
+@takes_reading
 def score(
     *,
     data: PathLike | None = None,
@@ -35,30 +36,27 @@ def score(
     what it learnt from that participant. With `run`, a saved model grades instead. `by` names an
     extra column whose groups to compare.
     """
-    from logo_embed.report.score_files import check_folder, write_results
+    from logo_embed.report.score_files import SCORE_FILES, write_results
 
     check_seed(seed)
     if learn_from is not None:
         require_choice("level", learn_from, LEVELS)
     if run is not None and (learn_from or weights):
         raise UsageError("A saved model has done its learning: give --run alone, or leave it out.")
-    version = None if run is None else read_version(Path(run))
-    with open_study(data, version, **reading) as study:
+    if version := None if run is None else read_version(Path(run)):
+        version.require_fit_for(data)
+
+    with study_folder(data) as root:
+        study = open_study(root, **reading)
         require_references(study)
         if out is not None:
-            table = reading.get("ratings")
-            check_folder(Path(out), study.root, None if table is None else Path(table))
+            check_results_folder(Path(out), study, SCORE_FILES)
         if by is not None:
             check_column(study, by)
-        framing = version.framing if version else Framing(side=MODELS["likeness"].tuned.side)
-        framed = frame_study(study, framing)
-
-    if version:
-        grades = grade_with_version(version, framed)
-    else:
-        framed = without_unused_colour(framed)
-        _, features, references = extract_features(framed, find_weights(weights))
-        grades = cross_fit(framed, features, references, learn_from, seed)
+        if version:
+            grades = grade_with_version(version, frame_study(study, version.framing))
+        else:
+            grades = grade_study(study, find_weights(weights), learn_from, seed)
     scores = summarise(grades, by=by, seed=seed)
     if out is not None:
         write_results(scores, Path(out))

@@ -6,6 +6,7 @@ They import the API late: `--help` loads every one of them, and should answer at
 import io
 import logging
 import sys
+import warnings
 from typing import Any, cast
 
 import click
@@ -68,6 +69,8 @@ def main() -> None:
     """Grade drawings made from memory, and see how far to trust the grades."""
     # A file's name may not be valid text, or may be beyond what the terminal can show.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="replace")
+    # They warn of damaged metadata, of sizes within our own limits, and of saving, which we don't.
+    warnings.filterwarnings("ignore", module=r"PIL\.|openpyxl\.")
     log = logging.getLogger("logo_embed")
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)

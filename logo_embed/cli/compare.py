@@ -5,7 +5,6 @@ import click
 
 from logo_embed.catalogue import PAPER_MODELS
 from logo_embed.cli import options
-from logo_embed.cli.options import training_options
 
 
 @click.command()
@@ -13,7 +12,7 @@ from logo_embed.cli.options import training_options
 @click.option("--out", required=True, type=options.PATH, help="The folder for the results.")
 @click.option("--models", default=",".join(PAPER_MODELS), metavar="A,B", help="What to train.")
 @click.option("--runs", default=10, help="How often to train each, going through the folds.")
-@training_options
+@options.training
 @options.weights
 @options.as_json
 def compare(out: Path, as_json: bool, **settings: Any) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from logo_embed.catalogue import LEVELS, PRECISIONS, RECIPES, SAMPLINGS
-from logo_embed.cli import options
+
+Command = Callable[..., None]
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -22,27 +23,16 @@ weights = click.option(
     "--weights", type=PATH, help="A folder of pretrained weights, in place of the download."
 )
 
-_OPTIONS = (
-    click.option(
-        "--recipe", default="tuned", type=click.Choice(RECIPES), help="Ours, or the paper's."
-    ),
-    options.seed,
-    click.option("--epochs", type=int, help="Passes over the drawings.  [default: the recipe's]"),
-    click.option("--holdout", default=0.2, help="The share of participants to measure on, unseen."),
-    click.option(
-        "--precision",
-        default="auto",
-        type=click.Choice(PRECISIONS),
-        help="The arithmetic of training steps. Auto goes by the device.",
-    ),
-    click.option(
-        "--sampling",
-        default="brand",
-        type=click.Choice(SAMPLINGS),
-        help="By relevance, deeprank and ranknet also learn from the training drawings' ratings.",
-    ),
-    click.option("--beta", type=float, help="The weight of beta-vae's prior.  [default: 4]"),
-)
+
+def _stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def _parse_columns(
@@ -57,7 +47,8 @@ def _parse_columns(
     return columns
 
 
-_STUDY = (
+# The API takes these by the same names.
+study = _stack(
     click.option("--data", type=PATH, help="A study. Without it, the simulated one."),
     click.option("--ratings", type=PATH, help="A table to use in place of ratings.csv."),
     click.option(
@@ -75,14 +66,25 @@ _STUDY = (
 )
 
 
-def study(command: Callable[..., None]) -> Callable[..., None]:
-    """Add --data and the options for reading it, which the API takes by the same names."""
-    for option in reversed(_STUDY):
-        command = option(command)
-    return command
-
-
-def training_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+# Those that `train` and `compare` share.
+training = _stack(
+    click.option(
+        "--recipe", default="tuned", type=click.Choice(RECIPES), help="Ours, or the paper's."
+    ),
+    seed,
+    click.option("--epochs", type=int, help="Passes over the drawings.  [default: the recipe's]"),
+    click.option("--holdout", default=0.2, help="The share of participants to measure on, unseen."),
+    click.option(
+        "--precision",
+        default="auto",
+        type=click.Choice(PRECISIONS),
+        help="The arithmetic of training steps. Auto goes by the device.",
+    ),
+    click.option(
+        "--sampling",
+        default="brand",
+        type=click.Choice(SAMPLINGS),
+        help="By relevance, deeprank and ranknet also learn from the training drawings' ratings.",
+    ),
+    click.option("--beta", type=float, help="The weight of beta-vae's prior.  [default: 4]"),
+)

@@ -4,14 +4,13 @@ import click
 
 from logo_embed.catalogue import MODELS
 from logo_embed.cli import options
-from logo_embed.cli.options import training_options
 
 
 @click.command()
 @click.option("--model", required=True, type=click.Choice(list(MODELS), case_sensitive=False))
 @options.study
 @click.option("--out", type=options.PATH, help="The run to add to.  [default: runs/MODEL]")
-@training_options
+@options.training
 @click.option("--resume", is_flag=True, help="Carry on this training from where it was stopped.")
 @options.learn_from
 @options.weights
@@ -21,6 +20,6 @@ def train(model: str, **settings: Any) -> None:
     from logo_embed.report.evaluate_text import format_evaluations
 
     trained = api.train(model, **settings)
-    baselines = [] if model == "pixels" else [trained.baseline]
+    baselines = [] if MODELS[model].baseline else [trained.baseline]
     click.echo(format_evaluations(trained.evaluation, *baselines))
     click.echo(f"\nSaved {click.format_filename(trained.path)}")

@@ -1,1 +1,1 @@
-"""The paper's experiment: who takes part, on which splits, and what their embeddings show."""
+"""`compare`: its `plan`, its `runner`, its `cache` of finished runs, and its statistics."""

@@ -5,20 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from logo_embed.catalogue import PAPER_MODELS
 from logo_embed.experiment.plan import saw_ratings
-from logo_embed.experiment.replicates import FIGURES, PARTS, Figure, Part, Replicated
+from logo_embed.experiment.replicates import FIGURES, Figure, Replicated
 from logo_embed.metrics.significance import correct_by_holm, estimate_over_runs
+from logo_embed.study.splits import SPLIT_PARTS, SplitPart
 
 Verdict = Literal["holds", "unclear", "reversed"]
 
 _ALPHA = 0.05
 # Each claim says that every model of one list beats every model of the other.
 _CLAIMS = {
-    "DeepRank is best": (["deeprank"], [m for m in PAPER_MODELS if m != "deeprank"]),
+    "DeepRank is best": (["deeprank"], ["convnet", "visnet", "ranknet", "vae"]),
     "VisNet beats ConvNet": (["visnet"], ["convnet"]),
     "Embedding models beat classifiers": (["deeprank", "ranknet"], ["convnet", "visnet"]),
-    "The VAE is last": ([m for m in PAPER_MODELS if m != "vae"], ["vae"]),
+    "The VAE is last": (["convnet", "visnet", "deeprank", "ranknet"], ["vae"]),
     "The VAE's mean beats a sample": (["vae"], ["vae-sample"]),
     "A beta-VAE beats the VAE": (["beta-vae"], ["vae"]),
     "Relevance helps DeepRank": (["deeprank-relevance"], ["deeprank"]),
@@ -30,7 +30,7 @@ _CLAIMS = {
 class Difference:
     """How far one model is ahead of another on the same drawings. The interval is uncorrected."""
 
-    part: Part
+    part: SplitPart
     figure: Figure
     ahead: str
     behind: str
@@ -50,13 +50,13 @@ class JudgedClaim:
     """A claim holds if each lead that it needs is clear, and is reversed if one clearly fails."""
 
     claim: str
-    part: Part
+    part: SplitPart
     figure: Figure
     verdict: Verdict
 
 
 def compare_pairs(
-    samples: Mapping[str, Replicated], part: Part, figure: Figure
+    samples: Mapping[str, Replicated], part: SplitPart, figure: Figure
 ) -> list[Difference]:
     """Every pair of models, from the best down."""
     order = sorted(samples, key=lambda name: -samples[name].replicates[0])
@@ -71,7 +71,7 @@ def compare_pairs(
 
 def judge_claims(differences: Sequence[Difference]) -> Iterator[JudgedClaim]:
     """The claims whose models all took part. One that saw ratings is not judged on those."""
-    for (claim, sides), part, figure in itertools.product(_CLAIMS.items(), PARTS, FIGURES):
+    for (claim, sides), part, figure in itertools.product(_CLAIMS.items(), SPLIT_PARTS, FIGURES):
         if (part, figure) == ("training", "fine") and any(map(saw_ratings, sides[0])):
             continue
         found = [d for d in differences if (d.part, d.figure) == (part, figure)]

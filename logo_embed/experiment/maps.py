@@ -6,7 +6,7 @@ from sklearn.manifold import TSNE
 
 from logo_embed.study.framed import FramedStudy
 
-MAX_DRAWINGS = 400
+MAX_ON_A_MAP = 400
 MAX_LOGOS = 100
 FEWEST_PICTURES = 5
 
@@ -18,7 +18,7 @@ def choose_pictures(framed: FramedStudy) -> tuple[np.ndarray, np.ndarray]:
     if len(framed.references) > MAX_LOGOS:
         drawn &= np.isin(framed.brands, framed.reference_brands[logos])
     rows = np.flatnonzero(drawn)
-    return np.sort(np.random.default_rng(0).permutation(rows)[:MAX_DRAWINGS]), logos
+    return np.sort(np.random.default_rng(0).permutation(rows)[:MAX_ON_A_MAP]), logos
 
 
 def size_grid(pictures: int) -> tuple[int, int]:

@@ -5,14 +5,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logo_embed.catalogue import MODELS, SAMPLINGS, ModelSpec, Recipe, look_up, require_choice
+from logo_embed.analysis.baselines import WHOLE
+from logo_embed.catalogue import (
+    MODELS,
+    PAPER_MODELS,
+    SAMPLINGS,
+    ModelSpec,
+    Recipe,
+    look_up,
+    name_models,
+    require_choice,
+)
 from logo_embed.errors import UsageError
 from logo_embed.pictures.framing import Framing
-from logo_embed.study.framed import FramedStudy
-from logo_embed.study.splits import mark_unseen
-from logo_embed.training.trainable import choose_training
+from logo_embed.study.framed import FramedStudy, frame_study, without_unused_colour
+from logo_embed.study.records import Study
+from logo_embed.study.splits import Split, choose_training
 
 MAX_RUNS = 1000
+MAX_DRAWINGS = 20_000  # The search among raw pixels takes time quadratic in their number.
 _BY_RELEVANCE = "-relevance"
 # One length for every model. The paper's RankNet needs more than 65 epochs to learn its drawings.
 _EPOCHS = {"tuned": 50, "paper": 100}
@@ -39,27 +50,22 @@ class Candidate:
     recipe: Recipe
 
     @property
-    def pretrained(self) -> bool:
-        return self.spec.network == "pretrained"
-
-    @property
     def framing(self) -> Framing:
         return Framing(side=self.recipe.side, crop=self.recipe.crop)
 
     @property
     def views(self) -> tuple[str, ...]:
         """The names of the embeddings that one training gives."""
-        return ("vae", "vae-sample") if self.name == "vae" else (self.name,)
+        return (self.name, f"{self.name}-sample") if self.spec.sampled else (self.name,)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Split:
-    """One run's seed, and masks of the drawings on each side. A blank follows its participant."""
+class Round:
+    """One of the times that every model is trained: its number from 1, its seed and its split."""
 
-    run: int
+    number: int
     seed: int
-    trained: np.ndarray
-    held_out: np.ndarray
+    split: Split
 
 
 def list_candidates(
@@ -70,19 +76,25 @@ def list_candidates(
     names = dict.fromkeys(name.strip().lower() for name in models if name.strip())
     if not names:
         raise UsageError(f"Name at least one model, from {', '.join(MODELS)}.")
-    if beta is not None and "beta-vae" not in names:
-        raise UsageError("--beta is only for the beta-vae model. Add it to --models.")
-    names.pop("pixels", None)  # A baseline, so it is always there.
+    specs = {name: look_up(name, recipe)[0] for name in names}
+    if beta is not None and not any(spec.takes_beta for spec in specs.values()):
+        raise UsageError(
+            f"--beta is only for the {name_models('takes_beta')} model. Add it to --models."
+        )
     candidates = []
-    for name in names:
-        spec, method = look_up(name, recipe, beta=beta if name == "beta-vae" else None)
+    for name, spec in specs.items():
+        if spec.baseline:  # It is always there.
+            continue
+        _, method = look_up(name, recipe, beta=beta if spec.takes_beta else None)
         candidates.append(Candidate(name, spec, method))
         if sampling == "relevance" and spec.takes_relevance:
             candidates.append(
                 Candidate(name + _BY_RELEVANCE, spec, replace(method, relevance=True))
             )
     if sampling == "relevance" and not any(candidate.recipe.relevance for candidate in candidates):
-        raise UsageError("--sampling relevance is for deeprank and ranknet. Add one to --models.")
+        raise UsageError(
+            f"--sampling relevance is for {name_models('takes_relevance')}. Add one to --models."
+        )
     return candidates
 
 
@@ -96,23 +108,29 @@ def fit_holdout(framed: FramedStudy, holdout: float) -> float:
     return max(holdout, 1 / groups) if holdout and groups > 1 else 0.0
 
 
-def plan_splits(framed: FramedStudy, runs: int, holdout: float, seed: int) -> list[Split]:
+def plan_rounds(framed: FramedStudy, runs: int, holdout: float, seed: int) -> list[Round]:
     """Go through the folds that this share makes, and deal them again for each repeat."""
     folds = round(min(1 / holdout, MAX_RUNS)) if holdout else 1
-    splits = []
+    rounds = []
     for run in range(runs):
         repeat, fold = divmod(run, folds)
         trained = choose_training(framed, holdout, seed + repeat, fold)
-        unseen = mark_unseen(
-            framed.groups, framed.brands, framed.blank, trained, share=holdout, fold=fold
-        )
-        splits.append(
-            Split(run=run + 1, seed=(seed + run) % 2**32, trained=trained, held_out=unseen)
-        )
-    return splits
+        split = Split.around(framed, trained, share=holdout, fold=fold)
+        rounds.append(Round(number=run + 1, seed=(seed + run) % 2**32, split=split))
+    return rounds
 
 
-def count_shared_steps(recipe: str, splits: list[Split], epochs: int | None) -> int:
-    """The steps that every model takes in every run."""
-    method = replace(look_up("convnet", recipe)[1], epochs=_EPOCHS[recipe])
-    return method.count_steps(int(splits[0].trained.sum()), epochs)
+def count_shared_steps(recipe: str, split: Split, epochs: int | None) -> int:
+    """The steps that every model takes in every run, within the bounds of the first's recipe."""
+    method = replace(look_up(PAPER_MODELS[0], recipe)[1], epochs=_EPOCHS[recipe])
+    return method.count_steps(int(split.trained.sum()), epochs)
+
+
+def frame_each_way(study: Study, candidates: list[Candidate]) -> dict[Framing, FramedStudy]:
+    """The study as each model and baseline sees it."""
+    framings = {}
+    for framing in dict.fromkeys([Framing(), WHOLE, *(each.framing for each in candidates)]):
+        framed = frame_study(study, framing)
+        framings[framing] = without_unused_colour(framed) if framing.crop else framed
+        study = framed.study  # Without any pictures that were skipped.
+    return framings

@@ -6,16 +6,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from logo_embed import metrics
-from logo_embed.experiment.cache import Outcome
-from logo_embed.experiment.plan import Split
+from logo_embed.analysis.evaluation import measure_fine, measure_memorability
+from logo_embed.grades import Outcome
+from logo_embed.metrics.coarse import find_hits
 from logo_embed.metrics.concordance import order_agreement
 from logo_embed.metrics.jackknife import Jackknife, divide
 from logo_embed.study.framed import FramedStudy
+from logo_embed.study.splits import Split, SplitPart
 
-Part = Literal["training", "held_out"]
 Figure = Literal["coarse", "fine"]
 
-PARTS: tuple[Part, ...] = ("training", "held_out")
 FIGURES: tuple[Figure, ...] = ("coarse", "fine")
 
 
@@ -42,14 +42,14 @@ class BrandMeans:
 
 
 def replicate_figure(
-    framed: FramedStudy, runs: list[tuple[Split, Outcome]], part: Part, figure: Figure
+    framed: FramedStudy, runs: list[tuple[Split, Outcome]], part: SplitPart, figure: Figure
 ) -> Replicated | None:
     """None where no run gives the figure. The trained models are taken as they are."""
     jackknife = Jackknife(framed.groups)
     counted = np.zeros(len(framed.groups), bool)
     replicates = np.full((len(runs), jackknife.count + 1), np.nan)
     for place, (split, outcome) in enumerate(runs):
-        rows = _choose_rows(split, part)
+        rows = split.rows(part).copy()
         if figure == "coarse":
             rows &= ~framed.blank & (split.trained.sum() > (part == "training"))
         else:
@@ -65,10 +65,10 @@ def replicate_figure(
 
 
 def average_brands(
-    framed: FramedStudy, runs: list[tuple[Split, Outcome]], part: Part
+    framed: FramedStudy, runs: list[tuple[Split, Outcome]], part: SplitPart
 ) -> BrandMeans | None:
     """From each drawing's mean grade over the runs that had it in this part."""
-    graded = [np.where(_choose_rows(split, part), o.likeness, np.nan) for split, o in runs]
+    graded = [np.where(split.rows(part), o.likeness, np.nan) for split, o in runs]
     likeness = _mean_over_runs(np.array(graded))
     rows = ~np.isnan(likeness)
     if not rows.any():
@@ -81,27 +81,26 @@ def average_brands(
         means = metrics.brand_means(values[known], framed.brands[known])
         return dict(zip(names, means.tolist(), strict=True))
 
-    found = metrics.memorability_coefficient(likeness[rows], ratings[rows], framed.brands[rows])
-    tau, p = found or (None, None)
+    tau, p = measure_memorability(framed, likeness, rows) or (None, None)
     return BrandMeans(memorability=by_brand(likeness), ratings=by_brand(ratings), tau=tau, p=p)
-
-
-def _choose_rows(split: Split, part: Part) -> np.ndarray:
-    return split.held_out.copy() if part == "held_out" else ~split.held_out
 
 
 def _replicate_coarse(
     framed: FramedStudy, split: Split, outcome: Outcome, rows: np.ndarray, jackknife: Jackknife
 ) -> np.ndarray:
-    """A participant who is left out stops being a neighbour too: neighbours err together."""
-    queries, known = outcome.drawings[rows], outcome.drawings[split.trained]
-    itself = np.arange(len(queries)) if split.trained[rows].all() else None
+    """A participant who is left out stops being a neighbour too.
+
+    The drawings that had one of theirs as the nearest take the nearest of anyone else's `instead`.
+    """
+    queries, known = (
+        (outcome.drawings[each], framed.brands[each]) for each in (rows, split.trained)
+    )
+    itself = np.arange(rows.sum()) if split.trained[rows].all() else None
     own, theirs = jackknife.of(rows), jackknife.of(split.trained)
-    nearest = metrics.nearest_neighbours(queries, known, itself=itself)
+    right, nearest = find_hits(*queries, *known, itself=itself)
     lost = theirs.blocks[nearest]
-    second = metrics.nearest_neighbours(queries, known, itself=itself, unlike=(lost, theirs.blocks))
-    right, instead = framed.brands[split.trained][[nearest, second]] == framed.brands[rows]
-    cell = np.zeros(len(queries), int)
+    instead, _ = find_hits(*queries, *known, itself=itself, unlike=(lost, theirs.blocks))
+    cell = np.zeros(rows.sum(), int)
     hits = own.sums(right, cell, 1)[:, 0]
     hits[1:] += np.bincount(lost, (instead * 1 - right) * (lost != own.blocks), jackknife.count)
     return divide(hits, own.sums(1, cell, 1)[:, 0])
@@ -114,7 +113,7 @@ def _replicate_fine(
     cells = np.unique(framed.brands[rows], return_inverse=True)[1]
     taus = order_agreement(*graded, cells, jackknife.of(rows)).tau
     # The replicates thin out the pairs of a huge brand. The figure itself counts them all.
-    return taus - taus[0] + (metrics.fine_coefficient(*graded).coefficient or 0)
+    return taus - taus[0] + (measure_fine(framed, outcome.likeness, rows).coefficient or 0)
 
 
 def _mean_over_runs(values: np.ndarray) -> np.ndarray:

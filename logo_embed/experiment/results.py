@@ -7,21 +7,20 @@ from statistics import fmean
 
 import numpy as np
 
-from logo_embed.experiment.cache import Outcome
 from logo_embed.experiment.differences import Difference, JudgedClaim, compare_pairs, judge_claims
-from logo_embed.experiment.plan import Settings, Split, saw_ratings
+from logo_embed.experiment.plan import Settings, saw_ratings
 from logo_embed.experiment.replicates import (
     FIGURES,
-    PARTS,
     BrandMeans,
     Figure,
-    Part,
     Replicated,
     average_brands,
     replicate_figure,
 )
+from logo_embed.grades import Outcome
 from logo_embed.metrics.significance import estimate_over_runs
 from logo_embed.study.framed import FramedStudy
+from logo_embed.study.splits import SPLIT_PARTS, Split, SplitPart
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +68,7 @@ class Experiment:
     findings: list[JudgedClaim]
 
     @property
-    def main_part(self) -> Part:
+    def main_part(self) -> SplitPart:
         """Where to read its conclusions: on unseen drawings, if there were any."""
         return "held_out" if any(model.held_out.coarse for model in self.models) else "training"
 
@@ -85,12 +84,12 @@ def summarise_runs(
     """Measure every model on every split, and compare them in pairs."""
     outcomes = {**trained, **{name: [each] * len(splits) for name, each in baselines.items()}}
     runs = {name: list(zip(splits, each, strict=True)) for name, each in outcomes.items()}
-    samples: dict[tuple[Part, Figure], dict[str, Replicated]] = {
+    samples: dict[tuple[SplitPart, Figure], dict[str, Replicated]] = {
         key: {name: found for name in runs if (found := replicate_figure(framed, runs[name], *key))}
-        for key in itertools.product(PARTS, FIGURES)
+        for key in itertools.product(SPLIT_PARTS, FIGURES)
     }
 
-    def gather(name: str, part: Part) -> PartFigures:
+    def gather(name: str, part: SplitPart) -> PartFigures:
         return PartFigures(
             coarse=_average(samples[part, "coarse"].get(name), least=0.0),
             fine=_average(samples[part, "fine"].get(name), least=-1.0),

@@ -1,4 +1,4 @@
-"""Train an experiment's models on split after split. Importing this imports TensorFlow."""
+"""Train an experiment's models in round after round. Importing this imports TensorFlow."""
 
 import logging
 import time
@@ -12,118 +12,131 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from logo_embed.experiment.cache import Outcome, RunCache
-from logo_embed.experiment.plan import Candidate, Settings, Split
+from logo_embed.experiment.cache import RunCache
+from logo_embed.experiment.plan import Candidate, Round, Settings
+from logo_embed.grades import Outcome
 from logo_embed.likeness.features import extract_features
+from logo_embed.likeness.learning import learn_from_study
 from logo_embed.networks.portable import make_portable
+from logo_embed.networks.precision import TRUE_FLOAT32
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.framed import FramedStudy
 from logo_embed.study.names import count_of
 from logo_embed.training.loop import DivergenceError
-from logo_embed.training.pipeline import learn_likeness_grader
 from logo_embed.training.trainer import Trainer
 
 _log = logging.getLogger(__name__)
 
-Outcomes = Iterator[dict[str, Outcome]]  # For each split, by the names that Candidate.views gives.
+Outcomes = Iterator[dict[str, Outcome]]  # For each round, by the names that Candidate.views gives.
 
 _BATCH = 256
 _SECONDS_AROUND_A_RUN = 1.5  # To build the network, and to embed with it.
 _SECONDS_FOR_FEATURES = 0.005  # Of the likeness model, for one drawing.
 
 
-def train_waiting(
+def train_candidates(
     candidates: list[Candidate],
-    splits: list[Split],
+    rounds: list[Round],
     framings: Mapping[Framing, FramedStudy],
     settings: Settings,
     cache: RunCache,
     weights: Path | None,
-) -> dict[Candidate, str]:
-    """Say how long it should take, then train and keep each run that is not on the cache.
+) -> tuple[dict[str, list[Outcome]], list[str]]:
+    """Say how long it should take, then train and keep each run that is not in the cache.
 
-    Gives a note for each candidate whose training failed. The others go on without it.
+    Gives each view's outcomes, round by round, and a note for each candidate whose training failed.
+    The others go on without it.
     """
+    finished = {
+        candidate: {r.number: found for r in rounds if (found := cache.find(candidate, r))}
+        for candidate in candidates
+    }
     waiting = {
         candidate: missing
         for candidate in candidates
-        if (missing := [split for split in splits if not cache.has(candidate, split)])
+        if (missing := [r for r in rounds if r.number not in finished[candidate]])
     }
-    total, left = len(candidates) * len(splits), sum(map(len, waiting.values()))
+    total, left = len(candidates) * len(rounds), sum(map(len, waiting.values()))
     if left < total:
         _log.info(f"Keeping {count_of(total - left, 'finished run')} of {total:,}.")
     shared: dict[str, Any] = {"steps": settings.steps, "precision": settings.precision}
     trainers = {
         candidate: Trainer(candidate.spec, candidate.recipe, framings[candidate.framing], **shared)
         for candidate in waiting
-        if not candidate.pretrained
+        if not candidate.spec.pretrained
     }
     if left:
         minutes = max(1, round(_estimate_seconds(waiting, trainers) / 60))
         simulated = any(framed.study.simulated for framed in framings.values())
         _log.info(
             f"Expect about {count_of(minutes, 'minute')}: {count_of(left, 'run')} on "
-            f"{splits[0].trained.sum():,} {'simulated ' * simulated}drawings. "
+            f"{rounds[0].split.trained.sum():,} {'simulated ' * simulated}drawings. "
             "If it is stopped, the same command carries on."
         )
-    failures = {}
+
+    failures = []
     for candidate, missing in waiting.items():
-        if candidate.pretrained and weights:
-            finishing = _run_likeness(framings[candidate.framing], missing, weights)
+        if candidate.spec.pretrained and weights:
+            runs = _run_likeness(candidate, framings[candidate.framing], missing, weights)
         else:
-            finishing = _run_network(candidate, trainers.pop(candidate), missing, settings.runs)
+            runs = _run_network(candidate, trainers.pop(candidate), missing, settings.runs)
         try:
-            for split, outcomes in zip(missing, finishing, strict=True):
-                cache.keep(candidate, split, outcomes)
+            for round_, outcomes in zip(missing, runs, strict=True):
+                cache.keep(candidate, round_, outcomes)
+                finished[candidate][round_.number] = outcomes
         except DivergenceError as error:
-            failures[candidate] = f"{candidate.name} is left out, because a run failed. {error}"
-            _log.warning(failures[candidate])
-    return failures
+            failures.append(f"{candidate.name} is left out, because a run failed. {error}")
+            _log.warning(failures[-1])
+            del finished[candidate]
+    return {
+        view: [by_round[r.number][view] for r in rounds]
+        for candidate, by_round in finished.items()
+        for view in candidate.views
+    }, failures
 
 
 def _estimate_seconds(
-    waiting: Mapping[Candidate, list[Split]], trainers: Mapping[Candidate, Trainer]
+    waiting: Mapping[Candidate, list[Round]], trainers: Mapping[Candidate, Trainer]
 ) -> float:
-    """Time a few steps of one network with a decoder, and of one without."""
+    """Time a few steps of one network that learns brands, and of one that redraws pictures."""
     paces: dict[bool, float] = {}
     seconds = _SECONDS_AROUND_A_RUN * sum(map(len, waiting.values()))
-    for candidate, splits in waiting.items():
-        decodes, rows = candidate.spec.objective == "vae", np.flatnonzero(splits[0].trained)
-        if candidate.pretrained:
-            seconds += _SECONDS_FOR_FEATURES * len(splits[0].trained)
+    for candidate, rounds in waiting.items():
+        kind, trained = candidate.spec.needs_brands, rounds[0].split.trained
+        if candidate.spec.pretrained:
+            seconds += _SECONDS_FOR_FEATURES * len(trained)
             continue
-        if decodes not in paces:
+        if kind not in paces:
             with suppress(DivergenceError):  # Its first run will say so.
-                paces[decodes] = trainers[candidate].estimate_seconds(rows)
-        seconds += paces.get(decodes, 0) * len(splits)
+                paces[kind] = trainers[candidate].estimate_seconds(np.flatnonzero(trained))
+        seconds += paces.get(kind, 0) * len(rounds)
     return seconds
 
 
 def _run_network(
-    candidate: Candidate, trainer: Trainer, splits: Sequence[Split], runs: int
+    candidate: Candidate, trainer: Trainer, rounds: Sequence[Round], runs: int
 ) -> Outcomes:
-    """Train from scratch on each split, and embed in float32, as a saved version would."""
-    framed, kept = trainer.framed, "encoder" if candidate.spec.objective == "vae" else "model"
-    trainer.warm_up(np.flatnonzero(splits[0].trained))
+    """Train from scratch in each round, and embed in float32, as a saved version would."""
+    trainer.warm_up(np.flatnonzero(rounds[0].split.trained))
+    framed, kept = trainer.framed, "encoder" if "encoder" in trainer.networks else "model"
     network = make_portable(trainer.networks[kept])
     apply = tf.function(
         network, autograph=False, input_signature=[tf.TensorSpec(network.input_shape)]
     )
-    for split in splits:
-        start = time.perf_counter()
-        trainer.fit(
-            np.flatnonzero(split.trained), split.seed, f"{candidate.name} {split.run}/{runs}"
-        )
+    for round_ in rounds:
+        start, task = time.perf_counter(), f"{candidate.name} {round_.number}/{runs}"
+        trainer.fit(np.flatnonzero(round_.split.trained), round_.seed, task)
         seconds = time.perf_counter() - start
         network.set_weights(trainer.networks[kept].get_weights())
-        values = np.concatenate(
-            [
-                apply(pictures[first : first + _BATCH].astype("float32"))
-                for pictures in (framed.pictures, framed.references)
-                for first in range(0, len(pictures), _BATCH)
-            ]
-        )
-        views = [values] if kept == "model" else _read_latents(values, split.seed)
+        with TRUE_FLOAT32:
+            values = np.concatenate(
+                [
+                    apply(pictures[first : first + _BATCH].astype("float32"))
+                    for pictures in (framed.pictures, framed.references)
+                    for first in range(0, len(pictures), _BATCH)
+                ]
+            )
+        views = [values] if kept == "model" else _read_latents(values, round_.seed)
         count = len(framed.pictures)
         yield {
             name: Outcome.by_distance(framed, view[:count], view[count:], seconds)
@@ -131,22 +144,22 @@ def _run_network(
         }
 
 
-def _run_likeness(framed: FramedStudy, splits: Sequence[Split], weights: Path) -> Outcomes:
+def _run_likeness(
+    candidate: Candidate, framed: FramedStudy, rounds: Sequence[Round], weights: Path
+) -> Outcomes:
     """Learn from brands, as the networks do. Each run's time includes the pass that all share."""
     start = time.perf_counter()
-    _, features, references = extract_features(framed, weights)
+    features = extract_features(framed, weights)
     shared = time.perf_counter() - start
-    for split in splits:
+    for round_ in rounds:
         start = time.perf_counter()
-        grader, _ = learn_likeness_grader(
-            framed, features, references, split.trained, seed=split.seed, asked="brands"
-        )
+        grader, _ = learn_from_study(framed, features, round_.split.trained, "brands", round_.seed)
         outcome = Outcome(
-            drawings=grader.embed_all(features),
-            references=grader.embed(references),
-            likeness=grader.grade_as(framed.brands, features, framed.blank),
+            drawings=grader.embed_all(features.drawings),
+            references=grader.embed(features.references),
+            likeness=grader.grade_as(framed.brands, features.drawings, framed.blank),
         )
-        yield {"likeness": replace(outcome, seconds=shared + time.perf_counter() - start)}
+        yield {candidate.name: replace(outcome, seconds=shared + time.perf_counter() - start)}
 
 
 def _read_latents(encoded: np.ndarray, seed: int) -> list[np.ndarray]:

@@ -1,1 +1,1 @@
-"""Signatures, the SavedModel and the LiteRT copy."""
+"""A version's SavedModel: its signatures, and the decoders inside them."""

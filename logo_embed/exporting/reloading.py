@@ -14,6 +14,7 @@ import numpy as np
 
 from logo_embed.errors import RunError
 from logo_embed.networks.portable import Exported, trace
+from logo_embed.networks.precision import TRUE_FLOAT32
 from logo_embed.runs.version import Version
 
 _MEMBERS = ["config.json", "metadata.json", "model.weights.h5"]
@@ -50,7 +51,8 @@ def reload_network(file: Path, version: Version) -> Exported:
     try:
         network = keras.saving.load_model(file, compile=False, safe_mode=True)
         traced = trace(network)
-        features = traced(keras.ops.cast(probe, "float32"))
+        with TRUE_FLOAT32:
+            features = traced(keras.ops.cast(probe, "float32"))
         if not np.allclose(features, version.features(probe), atol=1e-3):
             raise ValueError("it differs from model.tflite")
     # Keras, HDF5 and TensorFlow each have their own errors for a damaged file.

@@ -1,4 +1,4 @@
-"""Encoded pictures to pixels inside a served graph, as `study.pictures` does with Pillow."""
+"""Encoded pictures to pixels inside a served graph, as `pictures.decoding` does with Pillow."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,8 @@ from logo_embed.exporting.formats.jpeg import decode_jpeg
 from logo_embed.exporting.formats.png import decode_png
 from logo_embed.pictures.decoding import DRAWING_SIDE, LARGEST_SIDE, WORKING_SIDE
 
-# By the file's first bytes. Each gives the pixels and the EXIF block.
+# By the file's first bytes, as `tf.io.decode_image` loses rotation and some transparency.
+# Each gives the pixels and the EXIF block.
 _DECODERS: dict[bytes, Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]]] = {
     b"\x89PNG\r\n\x1a\n": decode_png,
     b"\xff\xd8\xff": decode_jpeg,

@@ -1,6 +1,5 @@
 """What an importer offers to a study, and the account of what became of it."""
 
-import hashlib
 import io
 import re
 from collections import Counter
@@ -11,6 +10,8 @@ from typing import BinaryIO
 
 from PIL import Image, PngImagePlugin
 
+from logo_embed.errors import UsageError
+from logo_embed.provenance import digest, digest_file
 from logo_embed.study.names import name_key, tidy
 
 # Columns that the importers fill themselves, so a field of the same name has to move aside.
@@ -55,8 +56,9 @@ class Imported:
     notes: list[str] = field(default_factory=list)
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def require_brand_name(brand: str) -> None:
+    if not name_key(brand):
+        raise UsageError("--brand is empty. Give the brand's name.")
 
 
 def encode_cutting(picture: Image.Image, origin: str) -> bytes:
@@ -70,9 +72,7 @@ def encode_cutting(picture: Image.Image, origin: str) -> bytes:
 def find_origin(path: Path) -> str:
     """What a cutting was cut from, or else the digest of the file itself."""
     with path.open("rb") as stream:
-        noted = _read_note(stream)
-        stream.seek(0)
-        return noted or hashlib.file_digest(stream, "sha256").hexdigest()
+        return _read_note(stream) or digest_file(path)
 
 
 def set_aside(column: str) -> str:

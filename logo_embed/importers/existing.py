@@ -7,13 +7,12 @@ from pathlib import Path
 
 from logo_embed.errors import StudyError
 from logo_embed.importers.entries import as_file_name, find_origin
-from logo_embed.study.folders import Layout, find_table, is_folder, list_folder, read_layout, walk
+from logo_embed.study.folders import is_folder, list_folder, walk
+from logo_embed.study.journal import new_table, take_snapshot
 from logo_embed.study.names import is_missing, name_key, quote
-from logo_embed.study.tables.joining import REQUIRED_COLUMNS
+from logo_embed.study.tables.appending import read_sound_table
 from logo_embed.study.tables.matching import Matcher
-from logo_embed.study.tables.table import Table, read_table
-
-Row = dict[str, str]
+from logo_embed.study.tables.table import Row
 
 
 @dataclass(kw_only=True, eq=False)
@@ -35,22 +34,21 @@ class ExistingDrawing:
 
 
 class ExistingStudy:
-    """A study as it stands. It need not exist, nor be complete. Brands go by their `name_key`."""
+    """A study as it stands. It need not be complete. Brands go by their `name_key`."""
 
     def __init__(self, root: Path, source: Path) -> None:
         self.root = root
-        self.layout = read_layout(root, []) if root.exists() else Layout()
+        snapshot = take_snapshot(root)
+        if isinstance(snapshot.table, StudyError):
+            raise snapshot.table
+        self.layout = snapshot.layout
         self.holder = self._find_holder(source)
         folders = filter(is_folder, list_folder(self.holder)) if self.holder.exists() else ()
         self._folders = {name_key(entry.name): entry.name for entry in folders}
         self._references = {name_key(brand): brand for brand in self.layout.references.values()}
         self.brands = {*self._folders, *self._references}
 
-        self.table_path = (root.exists() and find_table(root)) or root / "ratings.csv"
-        self.table_bytes = read_if_there(self.table_path)
-        self.table = Table(path=self.table_path, rows={})
-        if self.table_bytes.strip():
-            self.table = read_sound_table(self.table_path)
+        self.table = read_sound_table(snapshot.table or new_table(root))
         self.drawings: dict[str, list[ExistingDrawing]] = defaultdict(list)
         self.lines: dict[str, list[int]] = defaultdict(list)  # Of the table.
         self.asked: set[tuple[str, str | None]] = set()  # Brands, with their participants.
@@ -82,13 +80,13 @@ class ExistingStudy:
     def list_foreign(self, folder: Path) -> list[str]:
         """The files under a folder, but for the study's own, should it lie within."""
         own = {self.root.resolve() / f for f in (*self.layout.drawings, *self.layout.references)}
-        own.add(self.root.resolve() / self.table_path.name)
+        own.add(self.root.resolve() / self.table.path.name)
         real = folder.resolve()
         return [file for file in walk(folder) if real / file not in own]
 
     def _find_holder(self, source: Path) -> Path:
         """The folder of the brands' folders: drawings/, unless the study is plain class folders."""
-        for entry in list_folder(self.root) if self.root.exists() else ():
+        for entry in list_folder(self.root):
             if name_key(entry.name) == "drawings":
                 return self.root / entry.name
         # The scans may be waiting in what is to become the study. They are not a brand.
@@ -113,16 +111,3 @@ class ExistingStudy:
                     brand = self.layout.drawings[file]
             self.lines[name_key(brand)].append(line)
             self.asked.add((name_key(brand), row.get("participant")))
-
-
-def read_if_there(path: Path) -> bytes:
-    return path.read_bytes() if path.exists() else b""
-
-
-def read_sound_table(path: Path) -> Table:
-    """Raises StudyError on a line with stray cells, which a new column would take for its own."""
-    problems: list[str] = []
-    table = read_table(path, REQUIRED_COLUMNS, problems)
-    if problems:
-        raise StudyError(problems[0])
-    return table

@@ -1,10 +1,8 @@
 """An experiment's export, as CSV, JSON or JSON Lines, to rows of text."""
 
-import csv
 import itertools
 import json
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -12,16 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from logo_embed.errors import StudyError
-from logo_embed.importers.existing import Row
 from logo_embed.study.names import name_key, quote
-from logo_embed.study.tables.delimited import MAX_TITLE_LINES, SEPARATORS
+from logo_embed.study.tables.delimited import (
+    SEPARATORS,
+    decode_text,
+    find_header,
+    read_records,
+    split_cells,
+    split_lines,
+)
+from logo_embed.study.tables.table import Row
 
 MAX_BYTES = 2_000_000_000
 MAX_ROWS = 2_000_000
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
 
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{])')
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 _NEXT_VALUE = re.compile(r"\S")
 
@@ -34,15 +38,10 @@ def read_export(path: Path, picture: str, unused: list[str]) -> dict[str, Row]:
     """
     text = _read_text(path)
     if _JSON.match(text):
-        rows = read_json(path, text, picture, unused)
+        rows = _read_json(path, text, picture, unused)
     else:
         rows = _read_delimited(path, text, picture, unused)
-    # A picture is far longer than the cells that the csv module expects.
-    limit = csv.field_size_limit(min(MAX_BYTES, sys.maxsize))
-    try:
-        read = dict(itertools.islice(rows, MAX_ROWS + 1))
-    finally:
-        csv.field_size_limit(limit)
+    read = dict(itertools.islice(rows, MAX_ROWS + 1))
     if len(read) > MAX_ROWS:
         raise _too_large(path, f"{MAX_ROWS:,} rows")
     return read
@@ -55,20 +54,15 @@ def missing_column(path: Path, column: str, columns: Sequence[str]) -> StudyErro
 
 
 def _read_text(path: Path) -> str:
-    from ftfy import guess_bytes
-
     if path.stat().st_size > MAX_BYTES:
         raise _too_large(path, f"{MAX_BYTES // 10**9} GB")
-    damaged = StudyError(
-        f"{path}: the file is damaged, or is not CSV, JSON or JSON Lines. Export it as one of them."
-    )
     try:
-        text = guess_bytes(path.read_bytes())[0].removeprefix("\ufeff")
+        return decode_text(path.read_bytes())[0].removeprefix("\ufeff")
     except UnicodeError as error:
-        raise damaged from error
-    if "\0" in text[:1000]:
-        raise damaged
-    return text
+        raise StudyError(
+            f"{path}: the file is damaged, or is not CSV, JSON or JSON Lines. "
+            "Export it as one of them."
+        ) from error
 
 
 def _too_large(path: Path, limit: str) -> StudyError:
@@ -81,45 +75,24 @@ def _too_large(path: Path, limit: str) -> StudyError:
 def _read_delimited(
     path: Path, text: str, picture: str, unused: list[str]
 ) -> Iterator[tuple[str, Row]]:
-    def lines() -> Iterator[str]:
-        return (line[0] for line in _LINE.finditer(text))
-
-    # The separator is whichever one makes a header.
-    splits = [
-        (start, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
-        for start, whole in enumerate(itertools.islice(lines(), MAX_TITLE_LINES))
-        for line in [whole[:100_000]]
-        for separator in SEPARATORS
-    ]
-    headers = [split for split in splits if picture in map(name_key, split[2])]
-    if not headers:
-        first = max((cells for start, _, cells in splits if start == 0), key=len, default=[])
-        raise missing_column(path, picture, first)
-    start, separator, _ = headers[0]
-    rest = itertools.islice(lines(), start, None)
-    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+    if not (header := find_header(text, lambda cells: picture in map(name_key, cells))):
+        first = next(split_lines(text), "")
+        readings = (split_cells(first, separator) for separator in SEPARATORS)
+        raise missing_column(path, picture, max(readings, key=len))
     columns: list[str] = []
-    number = start + 1
-    try:
-        for cells in reader:
-            # Exports that were joined end to end each bring a header, with columns of its own.
-            names = [name_key(cell) if len(cell) < 1000 else cell for cell in cells]
-            if picture in names and (not columns or len({*names} & {*columns} - {""}) > 1):
-                columns = _name_columns(f"{path}, line {number}", names)
-            elif any(cell.strip() for cell in cells[len(columns) :]):
-                unused.append(
-                    f"{path}, line {number}: it has more cells than the header. "
-                    f"Put quotes around each value that holds {separator!r}."
-                )
-            elif any(values := [cell.strip() for cell in cells]):
-                row = {c: v for c, v in zip(columns, values, strict=False) if v or c == picture}
-                yield f"line {number}", row
-            number = start + reader.line_num + 1
-    except csv.Error as error:
-        raise StudyError(
-            f"{path}, line {number}: it cannot be split into cells ({error}). "
-            "Close its quotes, or remove the line if it is cut off."
-        ) from error
+    for number, _, cells in read_records(path, text, header):
+        # Exports that were joined end to end each bring a header, with columns of its own.
+        names = [name_key(cell) if len(cell) < 1000 else cell for cell in cells]
+        if picture in names and (not columns or len({*names} & {*columns} - {""}) > 1):
+            columns = _name_columns(f"{path}, line {number}", names)
+        elif any(cell.strip() for cell in cells[len(columns) :]):
+            unused.append(
+                f"{path}, line {number}: it has more cells than the header. "
+                f"Put quotes around each value that holds {header.separator!r}."
+            )
+        elif any(values := [cell.strip() for cell in cells]):
+            row = {c: v for c, v in zip(columns, values, strict=False) if v or c == picture}
+            yield f"line {number}", row
 
 
 def _name_columns(where: str, names: list[str]) -> list[str]:
@@ -136,7 +109,7 @@ class _Number(str):
 _DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=_Number)
 
 
-def read_json(path: Path, text: str, picture: str, unused: list[str]) -> Iterator[tuple[str, Row]]:
+def _read_json(path: Path, text: str, picture: str, unused: list[str]) -> Iterator[tuple[str, Row]]:
     """Each trial with its place, from one JSON value or from several, one after another.
 
     If the last of several lines is cut off, as by a closed browser, it is added to `unused`.

@@ -1,9 +1,10 @@
-"""The long, straight lines of a scanned page that run nearly across it, by a Hough transform."""
+"""The long, straight lines of a scanned page that run nearly across it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
+import skimage
 
 MAX_SKEW = 10  # Degrees.
 _MOST_LINES = 16
@@ -25,30 +26,19 @@ class Line:
 
 def find_lines(ink: np.ndarray, shortest: float) -> list[Line]:
     """The strongest lines in a mask, from the top down. Transpose it for the upright ones."""
-    height, width = ink.shape
-    # Only the top edge of a stroke votes, so that shading and thick pens count for little.
-    ys, xs = np.nonzero(ink & ~np.roll(ink, 1, axis=0))
-    steepest = np.tan(np.radians(MAX_SKEW))
-    slopes = np.linspace(-steepest, steepest, 241)
-    spare = int(width * steepest) + 2
-    places = (np.rint(ys - slope * (xs - width / 2)).astype(int) + spare for slope in slopes)
-    votes = np.stack([np.bincount(each, minlength=height + 2 * spare) for each in places])
-    votes = votes + np.roll(votes, 1, axis=1)
-
+    edges, width = _find_top_edges(ink), ink.shape[1]
     near = scipy.ndimage.maximum_filter1d(ink, 5, axis=0)
-    middles = np.arange(votes.shape[1]) - spare - 0.5
+    turns = np.radians(np.linspace(-MAX_SKEW, MAX_SKEW, 241))
+    votes, distances = _vote(edges, turns)
     lines: list[Line] = []
-    while len(lines) < _MOST_LINES and votes.max() > shortest / 2:
-        turn, place = np.unravel_index(votes.argmax(), votes.shape)
-        slope, offset = slopes[turn], middles[place] - slopes[turn] * width / 2
-        lines.append(_trace(near, offset, slope))
+    while len(lines) < _MOST_LINES and (paired := votes[1:] + votes[:-1]).max() > shortest / 2:
+        place, turn = np.unravel_index(paired.argmax(), paired.shape)
+        slope, offset = np.tan(turns[turn]), (distances[place] + 0.5) / np.cos(turns[turn])
+        lines.append(_trace(near, float(offset), float(slope)))
         # Its points must not vote again, for lines that cross it at a small angle.
-        own = np.abs(ys - offset - slope * xs) < 3
-        for row, other in enumerate(slopes):
-            spent = np.rint(ys[own] - other * (xs[own] - width / 2)).astype(int) + spare
-            counts = np.bincount(spent, minlength=votes.shape[1])
-            votes[row] -= counts + np.roll(counts, 1)
-        ys, xs = ys[~own], xs[~own]
+        own = edges & (np.abs(np.arange(len(ink))[:, None] - offset - slope * np.arange(width)) < 3)
+        votes -= _vote(own, turns)[0]
+        edges &= ~own
     return sorted(lines, key=lambda line: line.offset + line.slope * width / 2)
 
 
@@ -57,18 +47,26 @@ def measure_skew(marked: np.ndarray, rows: int, columns: int) -> float:
     angles = np.linspace(-MAX_SKEW / 2, MAX_SKEW / 2, 401)
     sharpness, ruled = np.zeros(len(angles)), np.zeros(len(angles), bool)
     for mask, sign, cells in ((marked, 1, columns), (marked.T, -1, rows)):
-        ys, xs = np.nonzero(mask[1:] & ~mask[:-1])
-        step = len(ys) // 100_000 + 1
-        ys, xs = ys[::step], xs[::step]
-        for turn, slope in enumerate(sign * np.tan(np.radians(angles)) if len(ys) else ()):
-            votes = np.bincount(np.rint(ys - slope * xs + mask.shape[1]).astype(int))
-            sharpness[turn] += (np.diff(votes) ** 2).sum() * step**2
+        if (edges := _find_top_edges(mask)).any():
+            votes, _ = _vote(edges, sign * np.radians(angles))
+            sharpness += (np.diff(votes, axis=0) ** 2).sum(axis=0)
             # Longer than any one drawing's stroke.
-            longest = (votes[1:] + votes[:-1]).max() * step
-            ruled[turn] |= longest > max(0.5, 1.2 / cells) * np.ptp(xs)
+            longest, span = (votes[1:] + votes[:-1]).max(axis=0), np.ptp(edges.nonzero()[1])
+            ruled |= longest > max(0.5, 1.2 / cells) * span
     best = sharpness.argmax()
     clearer = sharpness[best] > 1.5 * sharpness[len(angles) // 2]
     return float(angles[best]) if ruled[best] and clearer else 0
+
+
+def _find_top_edges(ink: np.ndarray) -> np.ndarray:
+    """Only these vote for lines, so that shading and thick pens count for little."""
+    return ink & ~np.roll(ink, 1, axis=0)
+
+
+def _vote(edges: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The Hough transform, as distances×turns, and the distances. A turn of 0 is a level line."""
+    votes, _, distances = skimage.transform.hough_line(edges, np.pi / 2 + turns)
+    return votes.astype(int), distances
 
 
 def _trace(near: np.ndarray, offset: float, slope: float) -> Line:

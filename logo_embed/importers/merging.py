@@ -2,12 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from logo_embed.errors import StudyError
+from logo_embed.files import require_writable
 from logo_embed.importers.entries import (
     RATING_COLUMNS,
     Entry,
@@ -16,36 +18,36 @@ from logo_embed.importers.entries import (
     as_file_name,
     find_origin,
 )
-from logo_embed.importers.existing import ExistingDrawing, ExistingStudy, Row
-from logo_embed.importers.staging import Stage, staging
+from logo_embed.importers.existing import ExistingDrawing, ExistingStudy
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, frame, is_blank
+from logo_embed.study.journal import Addition, adding_to
 from logo_embed.study.names import is_missing, name_key, quote
+from logo_embed.study.tables.table import Row
+
+_SAME_CUT = 0.3  # The most by which the ink of two such cuttings differs, as a share of it.
 
 
-def add_entries(existing: ExistingStudy, entries: Iterable[Entry], result: Imported) -> None:
-    """Add all that is new and usable, or on any failure nothing. `result` gets the account."""
-    with staging(existing) as stage:
-        adder = _Adder(existing, stage, result)
-        for entry in entries:
-            adder.add(entry)
-        if not (result.added or result.present):
-            raise StudyError("\n".join(["Nothing could be imported.", *result.unused]))
-    result.notes += [
-        f"The brand {quote(brand)} is called {quote(name)}, which a folder can be."
-        for brand, name in adder.renamed.items()
-    ]
-    if adder.outvoted:
-        result.notes.append(
-            f"The study has other ratings for {adder.outvoted:,} of these drawings, and keeps them."
-        )
+@contextmanager
+def importing(source: Path, root: Path) -> Iterator["Merger"]:
+    """Add all that the block offers which is new and usable, or on any failure nothing."""
+    if not source.exists():
+        raise StudyError(f"{source}: there is no such file or folder. Check its name.")
+    require_writable(root)
+    with adding_to(root) as addition:
+        merger = Merger(ExistingStudy(root, source), addition)
+        yield merger
+        merger.finish()
 
 
-class _Adder:
-    def __init__(self, existing: ExistingStudy, stage: Stage, result: Imported) -> None:
-        self.renamed: dict[str, str] = {}
-        self.outvoted = 0
-        self._holdings, self._stage, self._result = existing, stage, result
+class Merger:
+    """Turns entries into an addition to a study. `result` is the account of what became of them."""
+
+    def __init__(self, existing: ExistingStudy, addition: Addition) -> None:
+        self.existing, self.result = existing, Imported(root=existing.root)
+        self._addition = addition
+        self._renamed: dict[str, str] = {}
+        self._outvoted = 0  # Ratings that differ from those that the study has.
         self._attempts: dict[object, ExistingDrawing] = {}
         self._rows: set[object] = set()
         self._numbers: Counter[str] = Counter()
@@ -58,20 +60,45 @@ class _Adder:
         }
         self._files = {name_key(file.rpartition(".")[0]) for file in existing.layout.drawings}
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self._add(entry)
+
+    def finish(self) -> None:
+        """Complete the account. Raises StudyError if no entry was usable."""
+        result = self.result
+        if not (result.added or result.present):
+            raise StudyError("\n".join(["Nothing could be imported.", *result.unused]))
+        result.notes += [
+            f"The brand {quote(brand)} is called {quote(name)}, which a folder can be."
+            for brand, name in self._renamed.items()
+        ]
+        if count := self._outvoted:
+            result.notes.append(
+                f"The study has other ratings for {count:,} of these drawings, and keeps them."
+            )
+
+    def _draft(self, content: bytes) -> tuple[Path, np.ndarray]:
+        path = self._addition.draft(content)
+        try:
+            return path, read_picture(path)
+        except StudyError as error:
+            raise StudyError(str(error).removeprefix(f"{path}: ")) from error
+
+    def _add(self, entry: Entry) -> None:
         fields = {as_cell(c): cell for c, v in entry.fields.items() if (cell := as_cell(v))}
         try:
-            folder = self._holdings.find_folder(entry.brand)
-            picture = None if entry.picture is None else self._stage.draft(entry.picture)
+            folder = self.existing.find_folder(entry.brand)
+            picture = None if entry.picture is None else self._draft(entry.picture)
         except StudyError as error:
-            self._result.unused.append(f"{entry.source}: {error}")
+            self.result.unused.append(f"{entry.source}: {error}")
             return
         if name_key(folder.name) != name_key(entry.brand):
-            self.renamed[entry.brand] = folder.name
+            self._renamed[entry.brand] = folder.name
         if picture:
             self._add_row(self._add_picture(entry, fields, folder, *picture), fields)
         else:
-            self._add_forgetting(entry, fields, folder)
+            self._add_nothing_drawn(entry, fields, folder)
 
     def _add_picture(
         self, entry: Entry, fields: Row, folder: Path, draft: Path, pixels: np.ndarray
@@ -82,29 +109,29 @@ class _Adder:
         about = frozenset((c, v) for c, v in fields.items() if c not in RATING_COLUMNS)
         attempt = (folder, origin, about)
         if attempt in self._attempts and fields.keys() & {"participant", "rater"}:
-            self._result.present.append(self._attempts[attempt].file)
+            self.result.present.append(self._attempts[attempt].file)
             return self._attempts[attempt]
         name = as_file_name(entry.name)
-        copies = self._holdings.by_origin(folder)[origin]
-        if held := _find_same(
+        copies = self.existing.by_origin(folder)[origin]
+        if known := _find_same(
             copies, name, fields.get("participant"), blank=blank and not entry.unique
         ):
-            self._require_same_cut(entry, held, pixels)
-            copies.remove(held)
-            self._result.present.append(held.file)
+            self._require_same_cut(entry, known, pixels)
+            copies.remove(known)
+            self.result.present.append(known.file)
         else:
-            held = ExistingDrawing(file=self._choose_file(folder, name))
-            self._stage.files[held.file] = draft
-            self._result.added.append(held.file)
-            self._result.blank += [held.file] * blank
-            self._result.brands[folder.name] += 1
-        self._attempts[attempt] = held
-        self._holdings.asked.add((name_key(folder.name), fields.get("participant")))
-        return held
+            known = ExistingDrawing(file=self._choose_file(folder, name))
+            self._addition.pictures[known.file] = draft
+            self.result.added.append(known.file)
+            self.result.blank += [known.file] * blank
+            self.result.brands[folder.name] += 1
+        self._attempts[attempt] = known
+        self.existing.asked.add((name_key(folder.name), fields.get("participant")))
+        return known
 
-    def _require_same_cut(self, entry: Entry, held: ExistingDrawing, pixels: np.ndarray) -> None:
-        path = self._holdings.root / held.file
-        if path.read_bytes() != entry.picture and not np.array_equal(read_picture(path), pixels):
+    def _require_same_cut(self, entry: Entry, known: ExistingDrawing, pixels: np.ndarray) -> None:
+        path = self.existing.root / known.file
+        if path.read_bytes() != entry.picture and not _look_alike(read_picture(path), pixels):
             raise StudyError(
                 f"{entry.source}: it was imported before as {path}, cut in another way. Remove "
                 "that import's drawings and their rows, or import into a new study."
@@ -113,7 +140,7 @@ class _Adder:
     def _choose_file(self, folder: Path, name: str) -> str:
         """The name as given, or else with the first number that makes it the only one."""
         stem, _, suffix = name.rpartition(".")
-        place = folder.relative_to(self._holdings.root).as_posix()
+        place = folder.relative_to(self.existing.root).as_posix()
         while True:
             self._numbers[key := name_key(f"{place}/{stem}")] += 1
             free = stem if self._numbers[key] == 1 else f"{stem}-{self._numbers[key]}"
@@ -122,36 +149,36 @@ class _Adder:
             if not (
                 name_key(f"{place}/{free}") in self._files
                 or (bare & self._named and name_key(free) in self._stems)
-                or os.path.lexists(self._holdings.root / file)
+                or os.path.lexists(self.existing.root / file)
             ):
                 self._files.add(name_key(f"{place}/{free}"))
                 return file
 
-    def _add_row(self, held: ExistingDrawing, fields: Row) -> None:
+    def _add_row(self, known: ExistingDrawing, fields: Row) -> None:
         """Add a row, unless the table says who drew this and how this rater rated it."""
         rating, rater = fields.get("rating", ""), fields.get("rater")
-        earlier = [row["rating"] for row in held.rated_rows if row.get("rater") == rater]
+        earlier = [row["rating"] for row in known.rated_rows if row.get("rater") == rater]
         if earlier and not is_missing(rating):
-            self.outvoted += rating not in earlier
+            self._outvoted += rating not in earlier
             rating = ""
-        if held.participant:
-            fields = fields | {"participant": held.participant}
-        tells_more = not is_missing(rating) or ("participant" in fields and not held.participant)
-        if (tells_more or not held.rows) and (held.file, rater, rating) not in self._rows:
-            self._rows.add((held.file, rater, rating))
-            self._stage.rows.append(fields | {"file": held.file, "rating": rating})
+        if known.participant:
+            fields = fields | {"participant": known.participant}
+        tells_more = not is_missing(rating) or ("participant" in fields and not known.participant)
+        if (tells_more or not known.rows) and (known.file, rater, rating) not in self._rows:
+            self._rows.add((known.file, rater, rating))
+            self._addition.rows.append(fields | {"file": known.file, "rating": rating})
 
-    def _add_forgetting(self, entry: Entry, fields: Row, folder: Path) -> None:
+    def _add_nothing_drawn(self, entry: Entry, fields: Row, folder: Path) -> None:
         brand = name_key(folder.name)
-        if brand not in self._holdings.brands and folder.name not in self._result.brands:
-            self._result.unused.append(
+        if brand not in self.existing.brands and folder.name not in self.result.brands:
+            self.result.unused.append(
                 f"{entry.source}: it holds no picture, and nobody else drew {quote(entry.brand)}. "
                 "If that is a brand, add its reference and import again."
             )
-        elif (brand, fields.get("participant")) not in self._holdings.asked:
-            self._holdings.asked.add((brand, fields.get("participant")))
-            self._stage.rows.append(fields | {"brand": folder.name})
-            self._result.drew_nothing += 1
+        elif (brand, fields.get("participant")) not in self.existing.asked:
+            self.existing.asked.add((brand, fields.get("participant")))
+            self._addition.rows.append(fields | {"brand": folder.name})
+            self.result.drew_nothing += 1
 
 
 def _find_same(
@@ -159,9 +186,15 @@ def _find_same(
 ) -> ExistingDrawing | None:
     """Among files of the same content, the one that is this attempt. Blanks look all alike."""
     stem = name_key(Path(name).stem)
-    for held in copies:
-        own = name_key(Path(held.file).stem)
-        if own == stem or (own.rpartition("-")[0] == stem and held.participant in (None, who)):
-            return held
-    alike = (held for held in copies if who is None or held.participant in (None, who))
+    for known in copies:
+        own = name_key(Path(known.file).stem)
+        if own == stem or (own.rpartition("-")[0] == stem and known.participant in (None, who)):
+            return known
+    alike = (known for known in copies if who is None or known.participant in (None, who))
     return None if blank else next(alike, None)
+
+
+def _look_alike(picture: np.ndarray, other: np.ndarray) -> bool:
+    """Whether two cuttings show the same. Another release may have cut a pixel or two apart."""
+    ink, other_ink = (255.0 - frame(each[None], Framing(side=24)) for each in (picture, other))
+    return bool(np.linalg.norm(ink - other_ink) <= _SAME_CUT * np.linalg.norm(ink))

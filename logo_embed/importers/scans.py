@@ -13,14 +13,15 @@ from logo_embed.importers.entries import (
     Entry,
     Imported,
     as_file_name,
-    digest,
     encode_cutting,
     set_aside,
 )
-from logo_embed.importers.existing import ExistingStudy, Row
+from logo_embed.importers.existing import ExistingStudy
 from logo_embed.importers.forms import cut_inside_box
+from logo_embed.provenance import digest
 from logo_embed.study.folders import is_note, is_picture
 from logo_embed.study.names import name_key, quote, tidy
+from logo_embed.study.tables.table import Row
 
 MAX_BYTES = 1_000_000_000  # More than the largest picture takes, at 16 bits and uncompressed.
 

@@ -7,11 +7,13 @@ from PIL import Image
 
 from logo_embed.errors import StudyError, UsageError
 from logo_embed.importers.cutting import blank_like, is_bare, open_whole
-from logo_embed.importers.entries import Entry, Imported, digest, encode_cutting
-from logo_embed.importers.existing import ExistingStudy, Row
+from logo_embed.importers.entries import Entry, Imported, encode_cutting
+from logo_embed.importers.existing import ExistingStudy
 from logo_embed.importers.grids import cut_cells
+from logo_embed.provenance import digest_file
 from logo_embed.study.names import name_key, quote
 from logo_embed.study.tables.ratings import RANK_WITHIN_BRAND, parse_ratings, says_rank
+from logo_embed.study.tables.table import Row
 
 MAX_ROWS = 100
 _SMALLEST_CELL = 12
@@ -57,7 +59,7 @@ def read_sheet(sheet: Sheet, existing: ExistingStudy, result: Imported) -> list[
             f"Empty cells at the end, left out: {len(places) - count:,}. "
             "If some are blank drawings, give the number of drawings with --count."
         )
-    mark = digest(sheet.path.read_bytes())
+    mark = digest_file(sheet.path)
     ranks = _rank(sheet, count, mark, existing, result)
     entries = []
     for number, (place, rank) in enumerate(zip(places, ranks, strict=False)):
@@ -124,8 +126,8 @@ def _rank(
     own = {
         place: values[line]
         for place in range(count)
-        for held in by_origin.get(f"{mark} {place}", ())
-        for line, row in held.rows.items()
+        for known in by_origin.get(f"{mark} {place}", ())
+        for line, row in known.rows.items()
         if line in values and says_rank(row.get("scale", ""))
     }
     shift = 0
@@ -134,7 +136,7 @@ def _rank(
         if first != last and (own[first] > own[last]) != sheet.best_first:
             raise StudyError(
                 f"{sheet.path}: it was imported before, in the opposite order. Empty its ratings "
-                f"in {existing.table_path}, then import it again."
+                f"in {existing.table.path}, then import it again."
             )
         shift = int(own[first]) - ranks[first]
     elif lines:

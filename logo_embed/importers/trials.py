@@ -6,37 +6,26 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
+from typing import Self
 from urllib.parse import unquote
 
+import filetype
+
 from logo_embed.console import progress_bar
-from logo_embed.errors import StudyError
-from logo_embed.importers.entries import (
-    FILLED_COLUMNS,
-    RATING_COLUMNS,
-    Entry,
-    Imported,
-    digest,
-    set_aside,
-)
-from logo_embed.importers.existing import ExistingStudy, Row
+from logo_embed.errors import StudyError, UsageError
+from logo_embed.importers.entries import FILLED_COLUMNS, RATING_COLUMNS, Entry, Imported, set_aside
+from logo_embed.importers.existing import ExistingStudy
 from logo_embed.importers.exports import SUFFIXES, missing_column, open_cells, read_export
+from logo_embed.provenance import digest
 from logo_embed.study.folders import is_picture
 from logo_embed.study.names import is_missing, name_key, quote
 from logo_embed.study.tables.columns import ColumnNames, holds_ratings
 from logo_embed.study.tables.ratings import parse_ratings, read_exclusions, says_rank
-from logo_embed.study.tables.table import Table
+from logo_embed.study.tables.table import Row, Table
 
 _DATA_URL = re.compile(r"data:[^,]{0,100};base64,", re.IGNORECASE)
 # What an empty canvas of no size gives, and what JavaScript writes for no value.
 _NO_PICTURE = ("data:,", "undefined")
-_SIGNATURES = {
-    b"\xff\xd8": "jpg",
-    b"GIF8": "gif",
-    b"RIFF": "webp",
-    b"BM": "bmp",
-    b"II*": "tif",
-    b"MM\0": "tif",
-}
 
 MAX_FIELD = 5_000  # A sketchpad's list of strokes would soon take the table over its limit.
 
@@ -54,6 +43,15 @@ class ExportColumns:
     picture: str
     brand: str
     participant: str | None
+
+    @classmethod
+    def by_name(cls, picture: str, brand: str, participant: str | None) -> Self:
+        keys = [name_key(name) for name in (picture, brand, participant) if name is not None]
+        if len(set(keys)) < len(keys):
+            raise UsageError(
+                "The picture, the brand and the participant each need their own column."
+            )
+        return cls(picture=keys[0], brand=keys[1], participant=keys[2] if participant else None)
 
     @property
     def named(self) -> list[str]:
@@ -207,9 +205,8 @@ class _Trials:
             self._nameless += "participant" not in fields
             about = sorted(item for item in fields.items() if item[0] not in RATING_COLUMNS)
             mark = digest(ascii([name_key(brand), about]).encode() + picture)[:8]
-            suffix = next(
-                (s for start, s in _SIGNATURES.items() if picture.startswith(start)), "png"
-            )
+            kind = filetype.image_match(picture)
+            suffix = kind.extension if kind else "png"
             name = f"{fields.get('participant', 'drawing')[:25]}_{mark}.{suffix}"
             yield Entry(source=source, brand=brand, name=name, picture=picture, fields=fields)
 

@@ -1,19 +1,31 @@
 """Grade a study so that no grader has met the drawing, its rating or its participant."""
 
+from pathlib import Path
+
 import numpy as np
 
 from logo_embed.arrays import LargeArray, chunk_slices
-from logo_embed.catalogue import Level
+from logo_embed.catalogue import LIKENESS, MODELS, Level
 from logo_embed.console import progress_bar
 from logo_embed.grades import Grades, describe_drawings
 from logo_embed.likeness.examples import choose_level, gather_examples
+from logo_embed.likeness.features import extract_features
 from logo_embed.likeness.learning import describe_method, learn_grader
-from logo_embed.study.framed import FramedStudy
+from logo_embed.pictures.framing import Framing
+from logo_embed.study.framed import FramedStudy, frame_study, without_unused_colour
+from logo_embed.study.records import Study
 from logo_embed.study.splits import deal_groups
 
 FOLDS = 10
 # Agreement with raters counts pairs within a brand and a fold, so a fold needs several of each.
 _LEAST_IN_A_FOLD = 4
+
+
+def grade_study(study: Study, weights: Path, asked: Level | None, seed: int) -> Grades:
+    """The whole method, from files to grades. It learns from all that it can, up to `asked`."""
+    framed = without_unused_colour(frame_study(study, Framing(side=MODELS[LIKENESS].tuned.side)))
+    features = extract_features(framed, weights)
+    return cross_fit(framed, features.drawings, features.references, asked, seed)
 
 
 def cross_fit(
@@ -54,7 +66,7 @@ def cross_fit(
         notes.append("No drawing has colour, so colour was ignored.")
     return Grades(
         framed=framed,
-        model="likeness",
+        model=LIKENESS,
         level=level,
         simulated=framed.study.simulated,
         likeness=likeness,

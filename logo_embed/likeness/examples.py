@@ -8,12 +8,12 @@ import scipy
 
 from logo_embed.arrays import LargeArray
 from logo_embed.catalogue import Level
+from logo_embed.grades import same_logos
 from logo_embed.metrics import brand_means
 from logo_embed.metrics.scales import standings
 from logo_embed.study.framed import FramedStudy
 
 MOST_EXAMPLES = 4000  # Learning takes time cubic in their number.
-_SAME_LOGO = 0.985  # References with a higher cosine than this are copies of one logo.
 
 LEAST_PARTICIPANTS = 4
 LEAST_RATED = 20
@@ -94,7 +94,7 @@ def _number_logos(references: np.ndarray, brands: np.ndarray) -> np.ndarray:
     Learning tells logos apart, not names, so two names for one logo cannot pull each other down.
     """
     owners = np.eye(brands.max() + 1)[brands]
-    linked = owners.T @ (references @ references.T > _SAME_LOGO) @ owners
+    linked = owners.T @ same_logos(references, references) @ owners
     return scipy.sparse.csgraph.connected_components(linked, directed=False)[1]
 
 

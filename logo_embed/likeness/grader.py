@@ -23,7 +23,7 @@ class LearntGrader(Grader):
     scale: np.ndarray  # The lowest grade, which a blank gets, and the highest.
 
     def embed(self, features: Array, xp: Namespace = np) -> Array:
-        # Squared, so that the logos that a picture is not do not outvote the one that it is.
+        # Squared, so that many weak matches with other logos count for less than the strong one.
         logos = xp.maximum(features @ self.recognisers.T, 0.0) ** 2
         joined = xp.concatenate([logos, features @ self.sketch.T], axis=1)
         return joined / xp.sum(joined**2, axis=1, keepdims=True) ** 0.5

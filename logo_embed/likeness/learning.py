@@ -1,13 +1,15 @@
 """The `likeness` method. `score` runs it once for each fold, and `train` once for all."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from logo_embed.catalogue import Level
-from logo_embed.grades import Grader
-from logo_embed.likeness.examples import STRAY, Examples
+from logo_embed.grades import Grader, same_logos
+from logo_embed.likeness.examples import STRAY, Examples, choose_level, gather_examples
+from logo_embed.likeness.features import Features
 from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader
 from logo_embed.likeness.regressions import (
     calibrate,
@@ -15,6 +17,10 @@ from logo_embed.likeness.regressions import (
     correct_order,
     learn_to_recognise,
 )
+from logo_embed.study.framed import FramedStudy
+
+_log = logging.getLogger(__name__)
+
 
 _UNRELATED = 0.5  # About what a reference's template gives a picture that is nothing like it.
 # Grades are best from a smoother fit than the one that best tells brands apart.
@@ -23,7 +29,17 @@ _EMBEDDING_PENALTY = 0.12
 _SKETCH_SIZE = 96
 _SKETCH_WEIGHT = 0.15
 
-SAME_PICTURE = 0.97  # The least cosine between the `likeness` features of two files of one logo.
+
+def learn_from_study(
+    framed: FramedStudy, features: Features, trained: np.ndarray, asked: Level | None, seed: int
+) -> tuple[LearntGrader, Level]:
+    """A grader that also embeds, and the most that the marked drawings let it learn from."""
+    examples, _ = gather_examples(framed, features.drawings, features.references, trained, seed)
+    level, notes = choose_level(examples, asked, examples.groups)
+    _log.info(" ".join([*notes, f"Learning from {level}, with {framed.describe(trained)}."]))
+    blanks = framed.blank & np.isin(framed.groups, examples.groups)
+    grader = learn_grader(examples, level, framed.ratings[blanks])
+    return _add_embedding(grader, examples, level), level
 
 
 def learn_grader(
@@ -68,7 +84,7 @@ def learn_grader(
     )
 
 
-def add_embedding(grader: LearntGrader, examples: Examples, level: Level) -> LearntGrader:
+def _add_embedding(grader: LearntGrader, examples: Examples, level: Level) -> LearntGrader:
     """The grader with what it needs to embed, which grading a fold can do without."""
     shape = _SKETCH_SIZE, examples.references.shape[1]
     sketch = np.random.default_rng(0).normal(0, _SKETCH_WEIGHT / _SKETCH_SIZE**0.5, shape)
@@ -122,10 +138,11 @@ def adapt_grader(old: Grader, level: Level, references: np.ndarray, brands: np.n
     )
     if level == "nothing":
         return plain
-    cosines = references @ old.references.T
+    same = same_logos(references, old.references)
     if isinstance(old, PartlyLearntGrader):
-        cosines[:, ~old.learnt] = -1
-    twins, learnt = cosines.argmax(axis=1), cosines.max(axis=1) > SAME_PICTURE
+        same &= old.learnt
+    twins = np.where(same, references @ old.references.T, -1).argmax(axis=1)
+    learnt = same.max(axis=1)
     kept = replace(
         plain,
         resemblance=np.where(learnt[:, None], old.resemblance[twins], plain.resemblance),

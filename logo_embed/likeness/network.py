@@ -13,8 +13,7 @@ import numpy as np
 import safetensors.numpy
 from keras import layers, ops
 
-from logo_embed.errors import RunError
-from logo_embed.likeness.weights import ADVICE
+from logo_embed.likeness.weights import STAGES
 from logo_embed.networks.portable import Exported, export
 from logo_embed.networks.precision import building_in
 from logo_embed.pictures.framing import Framing
@@ -25,6 +24,15 @@ _MEAN = np.array([0.485, 0.456, 0.406]) * 255
 _DEVIATION = np.array([0.229, 0.224, 0.225]) * 255
 
 
+@lru_cache(maxsize=2)
+def export_features(weights: Path, framing: Framing) -> Exported:
+    """The network on a file that `find_weights` gave, ready to run and to save."""
+    with building_in("float32"):
+        arrays = safetensors.numpy.load_file(weights)
+        network = build_features(arrays, side=framing.side, colour=framing.colour)
+    return export(network)
+
+
 def build_features(weights: Weights, *, side: int, colour: bool) -> keras.Model:
     """From framed pictures to about 13,000 values of length 1.
 
@@ -32,7 +40,7 @@ def build_features(weights: Weights, *, side: int, colour: bool) -> keras.Model:
     """
     pictures = keras.Input((side, side, 3), name="pictures")
     ink = layers.Rescaling(-1 / 255, offset=1)(pictures)
-    _, strokes, shapes = apply_resnet(pictures, weights)
+    _, strokes, shapes = _apply_resnet(pictures, weights)
     parts = [
         (1.0, _apply_grid(_apply_narrowing(shapes, 384), 5)),
         (0.6, _apply_grid(_apply_narrowing(strokes, 128), 5)),
@@ -48,7 +56,7 @@ def build_features(weights: Weights, *, side: int, colour: bool) -> keras.Model:
 def _apply_narrowing(x: keras.KerasTensor, channels: int) -> keras.KerasTensor:
     """Fewer channels, by a random rotation, which keeps cosines nearly as they were."""
     basis, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(x.shape[-1], channels)))
-    return apply_fixed_conv(x, basis[None, None])
+    return _apply_fixed_conv(x, basis[None, None])
 
 
 def _apply_directions(ink: keras.KerasTensor) -> keras.KerasTensor:
@@ -58,7 +66,7 @@ def _apply_directions(ink: keras.KerasTensor) -> keras.KerasTensor:
     bell = np.exp(-(rows**2 + columns**2) / 8) / 100
     kernel = (columns * np.cos(angles) + rows * np.sin(angles)) * bell
     grey = ops.mean(ink, axis=3, keepdims=True) + ops.max(ink, axis=3, keepdims=True)
-    slopes = ops.square(apply_fixed_conv(grey, kernel[:, :, None], strides=2, padding="same"))
+    slopes = ops.square(_apply_fixed_conv(grey, kernel[:, :, None], strides=2, padding="same"))
     steepest = 2 * ops.mean(slopes, axis=3, keepdims=True) + 1e-12
     # The eighth power of a cosine gives each edge to the one or two directions nearest to it.
     return ops.square(ops.square(slopes / steepest)) * ops.sqrt(steepest)
@@ -68,7 +76,7 @@ def _apply_hues(ink: keras.KerasTensor) -> keras.KerasTensor:
     """The amount of each of twelve hues, and of black."""
     angles = np.arange(12) * np.pi / 6 - np.arange(3)[:, None] * 2 * np.pi / 3
     ink = layers.AveragePooling2D(2)(ink)
-    leaning = apply_fixed_conv(ink, -np.cos(angles)[None, None])
+    leaning = _apply_fixed_conv(ink, -np.cos(angles)[None, None])
     hues = ops.relu(leaning - 0.7 * ops.max(leaning, axis=3, keepdims=True))
     return layers.Concatenate()([hues, 0.3 * ops.min(ink, axis=3, keepdims=True) + 1e-6])
 
@@ -81,10 +89,10 @@ def _apply_grid(x: keras.KerasTensor, cells: int, *, blur: float = 0.35) -> kera
     # Far shares would be subnormal numbers, which processors multiply very slowly.
     shares = (shares / shares.sum(axis=0)).round(6)
     x = layers.Permute((1, 3, 2))(layers.Reshape((1, side * side, channels))(x))
-    return layers.Flatten()(apply_fixed_conv(x, np.kron(shares, shares)[None, None]))
+    return layers.Flatten()(_apply_fixed_conv(x, np.kron(shares, shares)[None, None]))
 
 
-def apply_resnet(pictures: keras.KerasTensor, weights: Weights) -> list[keras.KerasTensor]:
+def _apply_resnet(pictures: keras.KerasTensor, weights: Weights) -> list[keras.KerasTensor]:
     """The maps after each stage, at a quarter, an eighth and a sixteenth of the picture's size.
 
     The fourth stage is left out. It knows what kind of thing is shown, but hardly its shape.
@@ -93,7 +101,7 @@ def apply_resnet(pictures: keras.KerasTensor, weights: Weights) -> list[keras.Ke
     x = layers.ReLU()(_apply_conv(x, weights, "conv1", "bn1", stride=2))
     x = layers.MaxPooling2D(3, 2)(layers.ZeroPadding2D(1)(x))
     maps = []
-    for stage, blocks in ((1, 3), (2, 4), (3, 6)):
+    for stage, blocks in STAGES.items():
         for block in range(blocks):
             stride = 2 if stage > 1 and block == 0 else 1
             x = _apply_bottleneck(x, weights, f"layer{stage}.{block}", stride)
@@ -101,7 +109,7 @@ def apply_resnet(pictures: keras.KerasTensor, weights: Weights) -> list[keras.Ke
     return maps
 
 
-def apply_fixed_conv(
+def _apply_fixed_conv(
     x: keras.KerasTensor, kernel: np.ndarray, bias: np.ndarray | None = None, **options: Any
 ) -> keras.KerasTensor:
     """A convolution whose weights are given, not learnt."""
@@ -134,18 +142,8 @@ def _apply_conv(
     kernel = weights[f"{conv}.weight"].transpose(2, 3, 1, 0) * scale
     bias = weights[f"{norm}.bias"] - weights[f"{norm}.running_mean"] * scale
     if stride == 1 or len(kernel) == 1:
-        return apply_fixed_conv(x, kernel, bias, strides=stride, padding="same")
+        return _apply_fixed_conv(x, kernel, bias, strides=stride, padding="same")
     # PyTorch pads both sides alike, where "same" would pad the far one more.
-    return apply_fixed_conv(layers.ZeroPadding2D(len(kernel) // 2)(x), kernel, bias, strides=stride)
-
-
-@lru_cache(maxsize=2)
-def export_features(weights: Path, framing: Framing) -> Exported:
-    """Build the network on a file of pretrained weights."""
-    try:
-        with building_in("float32"):
-            arrays = safetensors.numpy.load_file(weights)
-            network = build_features(arrays, side=framing.side, colour=framing.colour)
-    except (safetensors.SafetensorError, KeyError, ValueError, TypeError) as error:
-        raise RunError(f"{weights}: these are not a ResNet-50's weights. {ADVICE}") from error
-    return export(network)
+    return _apply_fixed_conv(
+        layers.ZeroPadding2D(len(kernel) // 2)(x), kernel, bias, strides=stride
+    )

@@ -18,10 +18,10 @@ _LOOK_ALIKE = 0.04  # A reference this much further away, in cosine, counts 1/e 
 _PRIOR_SLOPE = 0.5
 _SLOPE = 1.0
 _LEVEL = 0.3  # Of each logo's own level.
-_SHARED = 0.3  # Of what raters like in every logo's drawings, against what they like in each's.
-# A logo's own level counts half once this many of its drawings are rated. The doubt is high because
-# a level learnt from the other folds always errs against the fold that it grades.
-_DOUBT = 100
+_SHARED = 0.3  # Of the correction that all logos share, where each logo's own has 1.
+# With n rated drawings, a logo's own level is shrunk by n / (n + this). It is high because a mean
+# of the other folds' ratings is low exactly when the graded fold's are high.
+_SHRINKAGE = 100
 _CORRECTIONS = (0, 1, 3)  # The last term's weight is whichever best predicts unseen participants.
 
 _LEAST_SLOPE = 0.25  # Ranks that hardly follow resemblance must not blow their correction up.
@@ -82,8 +82,9 @@ def learn_to_recognise(examples: Examples, penalty: float) -> Recognition:
     weights = ridge.weights.T.astype("float32")
     templates = weights[:, :count] @ examples.features + weights[:, count:] @ references
 
-    # Even so, a logo is learnt less well from fewer drawings. What it loses when they are halved
-    # is about what it lacks of having endless ones, and is made up to the most that any logo has.
+    # Even so, a logo's drawings get lower values when there are fewer to learn from. If that bias
+    # is c/n for n drawings, then halving them costs loss = 2c/n - c/n = c/n. So the offset that
+    # brings a logo level with the largest is c/n - c/n_max = loss × (1 - n/n_max).
     own = np.arange(count), examples.logos
     unseen = ridge.predict_unseen(groups)[own]
     halves = np.where(groups < 0, -1, 2 * logos + _alternate(logos))
@@ -145,7 +146,7 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
     templates = shares @ examples.features[rated] - shares @ members[rated] @ means
     slope, between, constant = _SLOPE * duals @ trends + (_PRIOR_SLOPE, 0, 0)
     counts = members[rated].sum(axis=0)
-    trust = counts / (counts + _DOUBT)
+    trust = counts / (counts + _SHRINKAGE)
     offsets = constant + between * levels + trust * _LEVEL * (duals @ members[rated])
     offsets -= np.sum(templates * means, axis=1) + slope * resemblance.mean() / spread
     unit = ratings.std()

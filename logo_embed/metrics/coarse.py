@@ -1,5 +1,7 @@
 """How well an embedding tells brands apart."""
 
+from typing import Any
+
 import numpy as np
 
 _KNOWN_AT_ONCE = 2048
@@ -41,6 +43,21 @@ def nearest_neighbours(
     return nearest
 
 
+def find_hits(
+    embeddings: np.ndarray,
+    brands: np.ndarray,
+    known: np.ndarray,
+    known_brands: np.ndarray,
+    **barred: Any,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each drawing's nearest neighbour has its brand, and that neighbour's row.
+
+    `barred` says which it may not choose, as for `nearest_neighbours`.
+    """
+    nearest = nearest_neighbours(embeddings, known, **barred)
+    return known_brands[nearest] == brands, nearest
+
+
 def coarse_coefficient(
     embeddings: np.ndarray,
     brands: np.ndarray,
@@ -64,5 +81,5 @@ def coarse_coefficient(
     if sample is not None:
         rows = np.random.default_rng(0).permutation(rows)[:sample]
         embeddings, brands = embeddings[rows], brands[rows]
-    nearest = nearest_neighbours(embeddings, known, itself=rows if among_themselves else None)
-    return float(np.mean(known_brands[nearest] == brands))
+    itself = rows if among_themselves else None
+    return float(np.mean(find_hits(embeddings, brands, known, known_brands, itself=itself)[0]))

@@ -15,13 +15,19 @@ def round_off(values: np.ndarray) -> np.ndarray:
     return (values / unit).round(10) * unit
 
 
-def standings(values: np.ndarray, brands: np.ndarray) -> np.ndarray:
-    """The share of its brand's values that each is above, with ties and itself counting half.
+def standings(values: np.ndarray, brands: np.ndarray, *, ends: bool = False) -> np.ndarray:
+    """Each value's place in its brand from 0 to 1: (r - a) / (n + 1 - 2a), for the rank r of n.
 
-    Every brand's mean is a half, whatever its count. NaN stays NaN, and is not counted.
+    By default a = 1/2, so every brand's mean is a half, whatever its count. With `ends`, a = 1, so
+    the worst is 0 and the best 1. Ties share a rank. NaN stays NaN, and is not counted.
     """
-    shares = np.full(len(values), np.nan)
+    shares, a = np.full(len(values), np.nan), 1 if ends else 0.5
     for brand in np.unique(brands):
         rows = np.flatnonzero((brands == brand) & ~np.isnan(values))
-        shares[rows] = (scipy.stats.rankdata(values[rows]) - 0.5) / len(rows)
+        shares[rows] = (scipy.stats.rankdata(values[rows]) - a) / (len(rows) + 1 - 2 * a)
     return shares
+
+
+def rank_highest_first(values: np.ndarray) -> list[int]:
+    """1 for the highest. Values that differ only by rounding share a rank."""
+    return scipy.stats.rankdata(-round_off(values), method="min").tolist()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import keras
 import tensorflow as tf
 
-from logo_embed.console import muted
 from logo_embed.networks.normalisation import FusedBatchNormalization
+from logo_embed.process import muted
 
 
 def make_portable(network: keras.Model) -> keras.Model:

@@ -1,13 +1,22 @@
 """RankNet's objective."""
 
-from typing import Any
+from typing import Any, Self
 
 import keras
 import tensorflow as tf
 
+from logo_embed.catalogue import Recipe
 from logo_embed.networks.replicas import gather
 from logo_embed.objectives.losses import contrastive_loss, given_contrastive_loss, ordering_loss
-from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
+from logo_embed.objectives.objective import (
+    EMBEDDING_SIZE,
+    Batch,
+    Builder,
+    Labels,
+    Logs,
+    Measured,
+    Objective,
+)
 
 
 class ContrastiveModel(Objective):
@@ -28,6 +37,11 @@ class ContrastiveModel(Objective):
     ) -> None:
         super().__init__(network, **options)
         self.margin, self.push, self.mined = margin, push, mined
+
+    @classmethod
+    def from_recipe(cls, build: Builder, recipe: Recipe, *, brands: int, seed: int) -> Self:
+        network = build(size=EMBEDDING_SIZE)
+        return cls(network, margin=recipe.margin, mined=recipe.batching == "mined")
 
     def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         embeddings = gather(self.network(pictures, training=training))

@@ -1,16 +1,21 @@
 """What every objective's model shares: a network, and one step down a loss."""
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import keras
 import tensorflow as tf
 
+from logo_embed.catalogue import Recipe
 from logo_embed.networks.replicas import add_up, count_replicas, gather
 
 Batch: TypeAlias = tf.Tensor | tuple[Any, ...]  # Pictures, and their brand numbers or Labels.
 Measured = tuple[tf.Tensor, tf.Tensor]  # A loss, and the embeddings that it came from.
 Logs = dict[str, tf.Tensor]
+Builder = Callable[..., keras.Model]  # One of `networks`, which takes the `size` of its output.
+
+EMBEDDING_SIZE = 32
 
 
 class Labels(NamedTuple):
@@ -28,6 +33,9 @@ class Objective(keras.Model):
     With loss scaling, it also counts the steps that it `skipped` because they overflowed.
     """
 
+    # Where loss scaling starts. From Keras's 2**15, a short run spends its first steps on halving.
+    first_loss_scale = 2.0**13
+
     def __init__(self, network: keras.Model, **options: Any) -> None:
         super().__init__(**options)
         self.network = network
@@ -35,6 +43,15 @@ class Objective(keras.Model):
         self.mean_spread = keras.metrics.Mean(name="spread")
         self.skipped = keras.metrics.Sum(name="skipped")
         self.built = True
+
+    @classmethod
+    def from_recipe(cls, build: Builder, recipe: Recipe, *, brands: int, seed: int) -> Self:
+        """The model that a row of the catalogue means, around the network that `build` makes."""
+        raise NotImplementedError
+
+    def networks_to_save(self) -> dict[str, keras.Model]:
+        """What is worth keeping after training, by name. "model" gives the embeddings."""
+        return {"model": self.network}
 
     def call(self, pictures: tf.Tensor, training: bool = False) -> tf.Tensor:
         return self.network(pictures, training=training)

@@ -1,12 +1,21 @@
 """The objective of ConvNet and VisNet."""
 
-from typing import Any
+from typing import Any, Self
 
 import keras
 import tensorflow as tf
 
+from logo_embed.catalogue import Recipe
 from logo_embed.networks.replicas import gather
-from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
+from logo_embed.objectives.objective import (
+    EMBEDDING_SIZE,
+    Batch,
+    Builder,
+    Labels,
+    Logs,
+    Measured,
+    Objective,
+)
 
 
 class SoftmaxModel(Objective):
@@ -29,6 +38,11 @@ class SoftmaxModel(Objective):
         self.brands, self.scale, self.smoothing = brands, scale, smoothing
         self.classifier = keras.layers.Dense(brands, use_bias=scale is None, dtype="float32")
         self.classifier.build(network.output_shape)
+
+    @classmethod
+    def from_recipe(cls, build: Builder, recipe: Recipe, *, brands: int, seed: int) -> Self:
+        network = build(size=EMBEDDING_SIZE)
+        return cls(network, brands, scale=recipe.scale, smoothing=recipe.smoothing)
 
     def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         embeddings = gather(self.network(pictures, training=training))

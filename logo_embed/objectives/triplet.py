@@ -1,13 +1,22 @@
 """DeepRank's objective."""
 
-from typing import Any
+from typing import Any, Self
 
 import keras
 import tensorflow as tf
 
+from logo_embed.catalogue import Recipe
 from logo_embed.networks.replicas import gather
 from logo_embed.objectives.losses import band_triplet_loss, given_triplet_loss, ordering_loss
-from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
+from logo_embed.objectives.objective import (
+    EMBEDDING_SIZE,
+    Batch,
+    Builder,
+    Labels,
+    Logs,
+    Measured,
+    Objective,
+)
 
 
 class TripletModel(Objective):
@@ -22,6 +31,11 @@ class TripletModel(Objective):
     ) -> None:
         super().__init__(network, **options)
         self.margin, self.mined = margin, mined
+
+    @classmethod
+    def from_recipe(cls, build: Builder, recipe: Recipe, *, brands: int, seed: int) -> Self:
+        network = build(size=EMBEDDING_SIZE)
+        return cls(network, margin=recipe.margin, mined=recipe.batching == "mined")
 
     def measure(self, pictures: tf.Tensor, labels: Labels, *, training: bool) -> Measured:
         embeddings = gather(self.network(pictures, training=training))

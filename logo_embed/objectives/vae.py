@@ -1,12 +1,22 @@
 """The variational autoencoder's objective."""
 
-from typing import Any
+from typing import Any, Self
 
 import keras
 import tensorflow as tf
 
+from logo_embed.catalogue import Recipe
+from logo_embed.networks.decoder import build_decoder
 from logo_embed.networks.replicas import add_up, gather, own_rows
-from logo_embed.objectives.objective import Batch, Labels, Logs, Measured, Objective
+from logo_embed.objectives.objective import (
+    EMBEDDING_SIZE,
+    Batch,
+    Builder,
+    Labels,
+    Logs,
+    Measured,
+    Objective,
+)
 
 
 class VariationalAutoencoder(Objective):
@@ -18,6 +28,8 @@ class VariationalAutoencoder(Objective):
 
     Fit it on pictures alone. Brands, if given, are ignored.
     """
+
+    first_loss_scale = 2.0**6  # The loss is a sum over pixels, so its gradients are large.
 
     def __init__(
         self,
@@ -31,6 +43,20 @@ class VariationalAutoencoder(Objective):
         super().__init__(network, **options)
         self.decoder, self.beta = decoder, beta
         self.noise = keras.random.SeedGenerator(seed)
+
+    @classmethod
+    def from_recipe(cls, build: Builder, recipe: Recipe, *, brands: int, seed: int) -> Self:
+        encoder = build(size=2 * EMBEDDING_SIZE, normalise=False)
+        return cls(encoder, build_decoder(size=EMBEDDING_SIZE), beta=recipe.beta, seed=seed)
+
+    def networks_to_save(self) -> dict[str, keras.Model]:
+        mean = self.network.output[:, : self.network.output.shape[1] // 2]
+        embedding = keras.layers.UnitNormalization(dtype="float32", name="embedding")(mean)
+        return {
+            "model": keras.Model(self.network.input, embedding),
+            "encoder": self.network,
+            "decoder": self.decoder,
+        }
 
     def encode(self, pictures: tf.Tensor, training: bool = False) -> list[tf.Tensor]:
         """The latent means and log-variances."""

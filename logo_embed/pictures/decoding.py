@@ -2,7 +2,6 @@
 
 import io
 import struct
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -32,19 +31,7 @@ JPEG_RATIOS = (1, 2, 4, 8)  # What a JPEG's decoder can shrink by, at a fraction
 
 # Named one by one, because Pillow would also hand an EPS file to Ghostscript.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "ICO")
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
-# Pillow warns of damaged metadata, and of sizes that our own limit allows. The filter is set once,
-# because `catch_warnings` is not safe on the threads that read pictures.
-warnings.filterwarnings("ignore", module=r"PIL\.")
 
 _PREVIEW_OR_MASK = 0b101  # Among a TIFF directory's flags.
 _THUMBNAIL_SIDE = 256  # Some scanners leave the flag off theirs.
@@ -53,6 +40,10 @@ _MOST_DIRECTORIES = 100
 # Scanners and cameras store values of these depths in 16 bits, and seldom say so.
 STORED_DEPTHS = (8, 10, 12, 14, 16)
 _DEEP_GREY_MODES = ("I;16", "I;16L", "I;16B", "I;16N", "I", "F")
+
+
+class PagesError(Exception):
+    """Its message gives the cause and what to do."""
 
 
 def read_picture(path: Path) -> np.ndarray:
@@ -81,7 +72,7 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     try:
         # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
         with path.open("rb") as stream, _open(stream) as file:
-            require_one_page(file)
+            _require_one_page(file)
             if file.width * file.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield file
@@ -104,14 +95,17 @@ def _open(stream: BinaryIO) -> ImageFile.ImageFile:
     except UnidentifiedImageError:
         import pillow_heif
 
-        pillow_heif.register_heif_opener()
-        return Image.open(stream, formats=("HEIF",))
+        stream.seek(0)
+        if not pillow_heif.is_supported(stream):
+            raise
+        # Not `register_heif_opener`, which would change what the caller's Pillow opens.
+        return pillow_heif.HeifImageFile(stream)
 
 
 def _decode(file: ImageFile.ImageFile) -> Image.Image:
-    rescale_colour_key(file)
-    image = to_eight_bits(_turn_upright(file))
-    require_drawn_start(file, image)
+    _rescale_colour_key(file)
+    image = _to_eight_bits(_turn_upright(file))
+    _require_drawn_start(file, image)
     return image
 
 
@@ -132,14 +126,16 @@ def _shrink_while_decoding(file: ImageFile.ImageFile) -> None:
 
 
 def _turn_upright(file: ImageFile.ImageFile) -> Image.Image:
-    """Heed the EXIF block alone, as a served model does. `exif_transpose` also heeds XMP."""
-    file.load()  # A PNG's block may follow its pixels. Loading also turns a TIFF.
-    exif, turn = Image.Exif(), None
+    file.load()  # A PNG's EXIF block may follow its pixels. Loading also turns a TIFF.
+    if "exif" not in file.info or file.format == "TIFF":
+        return file
+    # A served model heeds the EXIF block alone, so Pillow must not see a rotation in XMP.
+    image = file.copy()
+    image.info = {key: file.info[key] for key in ("exif", "transparency") if key in file.info}
     # A damaged block is no reason to refuse the pixels.
-    with suppress(SyntaxError, struct.error):
-        exif.load(file.info.get("exif") or b"")
-        turn = _TURNS.get(exif.get(ExifTags.Base.Orientation, 1))
-    return file if turn is None else file.transpose(turn)
+    with suppress(SyntaxError, struct.error, TypeError, ValueError):
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
 
 
 def _explain(error: Exception, path: Path) -> str:
@@ -164,11 +160,7 @@ def _explain(error: Exception, path: Path) -> str:
     return "the picture is cut off or damaged. Copy it again from its source, or remove it."
 
 
-class PagesError(Exception):
-    """Its message gives the cause and what to do."""
-
-
-def require_one_page(file: Image.Image) -> None:
+def _require_one_page(file: Image.Image) -> None:
     """A TIFF's previews and masks are not pages, nor is anything that a phone adds to a photo."""
     if file.format != "TIFF" or not getattr(file, "is_animated", False):
         return
@@ -184,7 +176,7 @@ def require_one_page(file: Image.Image) -> None:
     file.seek(pages[0] if pages else 0)
 
 
-def require_drawn_start(file: Image.Image, first: Image.Image) -> None:
+def _require_drawn_start(file: Image.Image, first: Image.Image) -> None:
     """A recording of someone drawing starts on an empty canvas, which is not what they drew."""
     if file.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(file, "is_animated", False):
         pixels = np.asarray(first)
@@ -194,21 +186,13 @@ def require_drawn_start(file: Image.Image, first: Image.Image) -> None:
             )
 
 
-def rescale_colour_key(file: ImageFile.ImageFile) -> None:
-    """Pillow brings these PNGs' pixels to 8 bits, but leaves their transparent colour as it was."""
-    if file.format != "PNG" or "transparency" not in file.info:
-        return
-    key = file.info["transparency"]
-    match file.tile[0].args:
-        case "L;2":
-            file.info["transparency"] = key * 85
-        case "L;4":
-            file.info["transparency"] = key * 17
-        case "RGB;16B":
-            file.info["transparency"] = tuple(channel >> 8 for channel in key)
+def _rescale_colour_key(file: ImageFile.ImageFile) -> None:
+    """Pillow brings a 16-bit colour PNG's pixels to 8 bits, but not its transparent colour."""
+    if file.format == "PNG" and "transparency" in file.info and file.tile[0].args == "RGB;16B":
+        file.info["transparency"] = tuple(channel >> 8 for channel in file.info["transparency"])
 
 
-def to_eight_bits(image: Image.Image) -> Image.Image:
+def _to_eight_bits(image: Image.Image) -> Image.Image:
     if image.mode in _DEEP_GREY_MODES:
         image = _scale_deep_grey(image)
     opaque_mode = "L" if image.mode in ("1", "L") else "RGB"

@@ -1,22 +1,20 @@
 """Read and frame many pictures at once."""
 
-import hashlib
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from logo_embed.arrays import LargeArray, allocate, map_chunks
+from logo_embed.arrays import LargeArray, allocate, chunk_slices
 from logo_embed.console import progress_bar
 from logo_embed.errors import StudyError
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, frame
-from logo_embed.workers import map_on_cores
+from logo_embed.provenance import digest
+from logo_embed.workers import start_workers
 
 WORTH_PROCESSES = 4000  # Files.
 
@@ -34,48 +32,45 @@ class FramedFiles:
     failures: dict[int, str]
 
 
-def try_framing(paths: Sequence[Path | None], framing: Framing) -> FramedFiles:
+def frame_files(paths: Sequence[Path | None], framing: Framing) -> FramedFiles:
     """Decode each file once, keep only its small square, and go on past failures.
 
     None stands for an empty canvas.
     """
-    pictures = allocate((len(paths), framing.side, framing.side, 3), "uint8")
-    hashes, sides = np.zeros(len(paths), "S32"), np.zeros(len(paths), int)
-    failures: dict[int, str] = {}
-    for start, chunk in frame_in_chunks(paths, framing, hashed=True):
-        rows = slice(start, start + _CHUNK)
-        pictures[rows], hashes[rows], sides[rows] = chunk.pictures[:], chunk.hashes, chunk.sides
-        failures |= {start + row: text for row, text in chunk.failures.items()}
-    return FramedFiles(pictures=pictures, hashes=hashes, sides=sides, failures=failures)
+    (framed,) = frame_in_batches(paths, framing, max(len(paths), 1), hashed=True)
+    return framed
 
 
-def frame_in_chunks(
-    paths: Sequence[Path | None], framing: Framing, *, hashed: bool
-) -> Iterator[tuple[int, FramedFiles]]:
-    """The same a few files at a time, each with its first row. Unless `hashed`, with no hashes."""
-    starts = range(0, len(paths), _CHUNK)
-    chunks = map_on_cores(
-        partial(_frame_chunk, framing=framing, hashed=hashed),
-        (paths[start : start + _CHUNK] for start in starts),
-        processes=len(paths) >= WORTH_PROCESSES,
+def frame_in_batches(
+    paths: Sequence[Path | None], framing: Framing, size: int, *, hashed: bool
+) -> Iterator[FramedFiles]:
+    """The same for `size` files at a time. Unless `hashed`, the hashes are left empty."""
+    work = partial(_frame_chunk, framing=framing, hashed=hashed)
+    if len(paths) <= _CHUNK:  # Workers would take longer to start than the work.
+        yield work(paths)
+        return
+    with (
+        start_workers(processes=len(paths) >= WORTH_PROCESSES) as pool,
+        progress_bar("Reading", len(paths), delay=3) as bar,
+    ):
+        for batch in (paths[rows] for rows in chunk_slices(len(paths), size)):
+            framed, chunks = _make_room(len(batch), framing), chunk_slices(len(batch), _CHUNK)
+            jobs = (batch[rows] for rows in chunks)
+            for rows, chunk in zip(chunks, pool.map(work, jobs), strict=True):
+                framed.pictures[rows] = chunk.pictures[:]
+                framed.hashes[rows], framed.sides[rows] = chunk.hashes, chunk.sides
+                framed.failures.update({rows.start + i: m for i, m in chunk.failures.items()})
+                bar.update(len(chunk.sides))
+            yield framed
+
+
+def _make_room(count: int, framing: Framing) -> FramedFiles:
+    return FramedFiles(
+        pictures=allocate((count, framing.side, framing.side, 3), "uint8"),
+        hashes=np.zeros(count, "S32"),
+        sides=np.zeros(count, int),
+        failures={},
     )
-    with closing(chunks), progress_bar("Reading", len(paths), delay=3) as bar:
-        for start, chunk in zip(starts, chunks, strict=True):
-            bar.update(len(chunk.sides))
-            yield start, chunk
-
-
-def fingerprint(pictures: LargeArray) -> np.ndarray:
-    """64 values of length 1 for each framed picture, which hardly change when it is saved again.
-
-    They are too few to redraw it from.
-    """
-    size = math.prod(pictures.shape[1:])
-    # The legacy generator, whose stream NumPy promises never to change: versions store these.
-    directions = np.random.RandomState(0).randn(size, 64).astype("float32")
-    directions -= directions.mean(axis=0)
-    prints = map_chunks(lambda part: (255 - part.reshape(-1, size)) @ directions, pictures, 256)
-    return prints / np.maximum(np.linalg.norm(prints, axis=1, keepdims=True), 1e-9)
 
 
 def _frame_chunk(paths: Sequence[Path | None], *, framing: Framing, hashed: bool) -> FramedFiles:
@@ -101,7 +96,7 @@ def _frame_chunk(paths: Sequence[Path | None], *, framing: Framing, hashed: bool
 
 
 def _hash(picture: np.ndarray) -> str:
-    return hashlib.sha256(repr(picture.shape).encode() + picture.tobytes()).hexdigest()[:32]
+    return digest(repr(picture.shape).encode(), picture)[:32]
 
 
 def _narrow(picture: np.ndarray) -> np.ndarray:

@@ -10,11 +10,12 @@ from logo_embed.pictures.array_api import Array, Namespace, longer_side, positio
 
 FAINTEST_INK = 0.06
 
-GRID = 20
-SPOTS = np.linspace(0.03, 0.97, GRID, dtype="float32")  # Clear of a scanner's dark edge.
-RIM = np.flatnonzero(np.pad(np.zeros((GRID - 2, GRID - 2)), 1, constant_values=1))
-_PLACES = np.arange(GRID * GRID).reshape(GRID, GRID)
-NEIGHBOURS = np.hstack([(grid[:-1].ravel(), grid[1:].ravel()) for grid in (_PLACES, _PLACES.T)])
+
+_GRID = 20
+_SPOTS = np.linspace(0.03, 0.97, _GRID, dtype="float32")  # Clear of a scanner's dark edge.
+_RIM = np.flatnonzero(np.pad(np.zeros((_GRID - 2, _GRID - 2)), 1, constant_values=1))
+_PLACES = np.arange(_GRID * _GRID).reshape(_GRID, _GRID)
+_NEIGHBOURS = np.hstack([(grid[:-1].ravel(), grid[1:].ravel()) for grid in (_PLACES, _PLACES.T)])
 _WIDEST_STROKE = 0.012  # Of the picture's longer side. Anything wider is a solid shape.
 
 
@@ -24,7 +25,7 @@ def _surface_terms(across: Array, xp: Namespace) -> Array:
     return xp.stack([centred * 0 + 1, centred, centred * centred], axis=1)
 
 
-_TERMS = np.kron(_surface_terms(SPOTS, np), _surface_terms(SPOTS, np))
+_TERMS = np.kron(_surface_terms(_SPOTS, np), _surface_terms(_SPOTS, np))
 _PRODUCTS = (_TERMS[:, :, None] * _TERMS[:, None]).reshape(-1, 81)
 _CONSTANT = np.eye(9, dtype="float32")[0]
 
@@ -38,10 +39,10 @@ def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Array, Array
         xp.astype(end(pictures, axis=(2, 3)), "float32")[..., None] / 255
         for end in (xp.min, xp.max)
     )
-    spots, around = sample(pictures, xp)
+    spots, around = _sample(pictures, xp)
     tone, light, residual, grain = _fit_light(spots, xp)
     fitted = xp.clip(spots - residual, 0.1, np.inf)
-    solid = count(xp.max(fitted - around, axis=1, keepdims=True) > 0.15, xp) > 1
+    solid = _count(xp.max(fitted - around, axis=1, keepdims=True) > 0.15, xp) > 1
     is_paper, photographed = _judge_backdrop(spots, tone, residual, grain, solid, xp)
     # Fine white lettering may fall between the spots.
     is_paper &= ~_all(darkest > tone - 0.08, xp) | _all(brightest < tone + 0.08, xp) | photographed
@@ -50,9 +51,9 @@ def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Array, Array
     light = xp.where(is_paper, light + tone * _CONSTANT, _CONSTANT)
     bare = xp.maximum(0.98 - 4 * xp.where(is_paper, grain, 0.0), 0.1)  # What grain leaves of it.
     paper = _spread(255 * bare * light, pictures, xp)
-    shaded = is_paper & photographed & is_shaded(around / fitted, xp)
+    shaded = is_paper & photographed & _is_shaded(around / fitted, xp)
     if xp is not np or shaded.any():  # Few are, and NumPy can skip the work.
-        shadow = map_shadow(spots / fitted, around / fitted, paper, xp)
+        shadow = _map_shadow(spots / fitted, around / fitted, paper, xp)
         paper *= xp.where(shaded[..., None], shadow, 1.0)
 
     share = xp.astype(pictures, "float32")
@@ -73,7 +74,7 @@ def _spread(light: Array, pictures: Array, xp: Namespace) -> Array:
 
 def _fit_light(spots: Array, xp: Namespace) -> tuple[Array, Array, Array, Array]:
     """The backdrop's tone, the light's departure from it, what that leaves, and the grain."""
-    tone = xp.sort(xp.take(spots, RIM, axis=2), axis=2)[:, :, len(RIM) // 2, None]
+    tone = xp.sort(xp.take(spots, _RIM, axis=2), axis=2)[:, :, len(_RIM) // 2, None]
     residual = offset = spots - tone
     # Each round fits the spots that the last one left close, so the fit follows a shadow
     # outwards and never jumps to ink.
@@ -84,7 +85,7 @@ def _fit_light(spots: Array, xp: Namespace) -> tuple[Array, Array, Array, Array]
         residual = offset - light @ _TERMS.T
     # The median, so that the pale edges of strokes are not taken for grain.
     roughness = xp.sort(xp.max(xp.abs(residual), axis=1, keepdims=True) * bare, axis=2)
-    return tone, light, residual, roughness[:, :, GRID * GRID // 2, None] / xp.maximum(tone, 0.1)
+    return tone, light, residual, roughness[:, :, _GRID * _GRID // 2, None] / xp.maximum(tone, 0.1)
 
 
 def _judge_backdrop(
@@ -94,15 +95,15 @@ def _judge_backdrop(
     brightness = xp.max(tone, axis=1, keepdims=True)
     tint = 1 - xp.min(tone, axis=1, keepdims=True) / xp.maximum(brightness, 0.01)
     grainy = _all(grain > 0.01, xp)
-    apart = xp.abs(xp.take(spots[:, :1], RIM, axis=2) - tone[:, :1])
+    apart = xp.abs(xp.take(spots[:, :1], _RIM, axis=2) - tone[:, :1])
     # Much of the rim differs a little, as in fine grain, or most of it by any amount, as in shadow.
-    uneven = (count((apart > 0.002) & (apart < 0.03), xp) > len(RIM) / 3) | (
-        count(apart > 0.002, xp) > len(RIM) * 2 / 3
+    uneven = (_count((apart > 0.002) & (apart < 0.03), xp) > len(_RIM) / 3) | (
+        _count(apart > 0.002, xp) > len(_RIM) * 2 / 3
     )
     # Shadow dims every channel alike. A logo's gradient runs from one hue to another.
-    light = xp.take(spots - residual, RIM, axis=2) / xp.maximum(tone, 0.1)
+    light = xp.take(spots - residual, _RIM, axis=2) / xp.maximum(tone, 0.1)
     drift = xp.max(light, axis=1, keepdims=True) - xp.min(light, axis=1, keepdims=True)
-    uneven &= grainy | (count(drift > 0.2, xp) < len(RIM) / 4)
+    uneven &= grainy | (_count(drift > 0.2, xp) < len(_RIM) / 4)
     # A camera may show paper as dim or yellow, but never as perfectly flat. A strong tint is paper
     # only when it is grainy.
     photographed = uneven & (brightness > 0.35) & (tint < xp.where(grainy, 0.6, 0.4))
@@ -111,7 +112,7 @@ def _judge_backdrop(
     pale = (brightness > 0.7) & (tint < 0.15)
     drawn_on = (brightness > 0.55) & (tint < 0.37) & ~solid
     above = xp.max(residual, axis=1, keepdims=True)
-    outshone = count(above > 0.1, xp) > xp.where(uneven, 12.0, 2.0)
+    outshone = _count(above > 0.1, xp) > xp.where(uneven, 12.0, 2.0)
     # A pool of lamplight outshines the fit too, but without the edges of a white shape.
     lit = photographed & ~_has_bright_edges(above, xp)
     return lit | ((photographed | cream | pale | drawn_on) & ~outshone), photographed
@@ -119,16 +120,16 @@ def _judge_backdrop(
 
 def _has_bright_edges(above: Array, xp: Namespace) -> Array:
     """Whether many neighbouring spots, neither of them ink, differ sharply in brightness."""
-    first, second = (xp.take(above, ends, axis=2) for ends in NEIGHBOURS)
+    first, second = (xp.take(above, ends, axis=2) for ends in _NEIGHBOURS)
     steps = (xp.minimum(first, second) > -0.05) & (xp.abs(first - second) > 0.1)
-    return count(steps, xp) > 0.02 * NEIGHBOURS.shape[1]
+    return _count(steps, xp) > 0.02 * _NEIGHBOURS.shape[1]
 
 
 def _all(channels: Array, xp: Namespace) -> Array:
     return xp.all(channels, axis=1, keepdims=True)
 
 
-def sample(pictures: Array, xp: Namespace) -> tuple[Array, Array]:
+def _sample(pictures: Array, xp: Namespace) -> tuple[Array, Array]:
     """From bytes, N×C×spots from 0 to 1: each spot, and the brightest corner of a square at it.
 
     A solid shape can cover all four corners, and a stroke cannot.
@@ -136,39 +137,42 @@ def sample(pictures: Array, xp: Namespace) -> tuple[Array, Array]:
     reach = _WIDEST_STROKE * longer_side(pictures, xp) + 1
     for axis in (2, 3):
         last = positions(pictures, axis, xp)[-1]
-        places = xp.concatenate([SPOTS * (last + 1), SPOTS * (last + 1) + reach], axis=0)
+        places = xp.concatenate([_SPOTS * (last + 1), _SPOTS * (last + 1) + reach], axis=0)
         pictures = xp.take(pictures, xp.astype(xp.minimum(places, last), "int32"), axis=axis)
     corners = xp.astype(pictures, "float32")
-    around = xp.maximum(corners[:, :, :GRID], corners[:, :, GRID:])
-    around = xp.maximum(around[..., :GRID], around[..., GRID:])
-    shape = (-1, pictures.shape[1], GRID * GRID)
-    return xp.reshape(corners[:, :, :GRID, :GRID], shape) / 255, xp.reshape(around, shape) / 255
+    around = xp.maximum(corners[:, :, :_GRID], corners[:, :, _GRID:])
+    around = xp.maximum(around[..., :_GRID], around[..., _GRID:])
+    shape = (-1, pictures.shape[1], _GRID * _GRID)
+    return xp.reshape(corners[:, :, :_GRID, :_GRID], shape) / 255, xp.reshape(around, shape) / 255
 
 
-def count(spots: Array, xp: Namespace) -> Array:
+def _count(spots: Array, xp: Namespace) -> Array:
     return xp.sum(xp.astype(spots, "float32"), axis=2, keepdims=True)
 
 
-def is_shaded(around: Array, xp: Namespace) -> Array:
-    """Whether something dark comes in from the picture's edge, and nothing has a sharp outline."""
+def _is_shaded(around: Array, xp: Namespace) -> Array:
+    """Whether a soft shadow, such as a hand's, comes in from the edge: too local for the fit.
+
+    `around` holds the spots as shares of the fitted light.
+    """
     shade = xp.min(around, axis=1, keepdims=True)
-    first, second = (xp.take(shade, ends, axis=2) for ends in NEIGHBOURS)
-    soft = count(xp.abs(first - second) > 0.2, xp) < 1
-    return soft & (count(xp.take(shade, RIM, axis=2) < 0.9, xp) > 2)
+    first, second = (xp.take(shade, ends, axis=2) for ends in _NEIGHBOURS)
+    soft = _count(xp.abs(first - second) > 0.2, xp) < 1
+    return soft & (_count(xp.take(shade, _RIM, axis=2) < 0.9, xp) > 2)
 
 
-def map_shadow(spots: Array, around: Array, paper: Array, xp: Namespace) -> Array:
+def _map_shadow(spots: Array, around: Array, paper: Array, xp: Namespace) -> Array:
     """The share of `paper`'s light that the shadow leaves at each pixel."""
     bare = xp.where(around - spots < 0.08, spots, around)  # A spot may lie on a stroke.
     # A little darker than was sampled, to leave no ghost between the spots.
-    grid = xp.reshape(0.98 * bare, (-1, paper.shape[1], GRID, GRID))
+    grid = xp.reshape(0.98 * bare, (-1, paper.shape[1], _GRID, _GRID))
 
     def weights(axis: int) -> Array:
         along = positions(paper, axis, xp)
-        place = ((along + 0.5) / (along[-1] + 1) - SPOTS[0]) / (SPOTS[1] - SPOTS[0])
+        place = ((along + 0.5) / (along[-1] + 1) - _SPOTS[0]) / (_SPOTS[1] - _SPOTS[0])
         # Straight lines from spot to spot, which carry on beyond the outermost.
-        before = xp.clip(place // 1, 0.0, GRID - 2.0)[:, None]
-        past, spot = place[:, None] - before, np.arange(GRID, dtype="float32")
+        before = xp.clip(place // 1, 0.0, _GRID - 2.0)[:, None]
+        past, spot = place[:, None] - before, np.arange(_GRID, dtype="float32")
         at, after = (xp.astype(xp.abs(before + step - spot) < 0.5, "float32") for step in (0, 1))
         return (1 - past) * at + past * after
 

@@ -1,6 +1,6 @@
 """Lay a transparent picture on white, without losing a logo that was made for a dark page.
 
-Like `paper`, this runs under NumPy and TensorFlow, on N×C×H×W bytes.
+Pictures are N×C×H×W bytes.
 """
 
 from logo_embed.pictures.array_api import Array, Namespace

@@ -1,7 +1,6 @@
 """One picture of a whole study, framed as a model will see it."""
 
 import math
-import os
 import unicodedata
 from pathlib import Path, PurePosixPath
 
@@ -12,7 +11,7 @@ from PIL.PngImagePlugin import PngInfo
 from logo_embed.errors import UsageError
 from logo_embed.files import replacing, require_writable
 from logo_embed.study.framed import FramedStudy
-from logo_embed.study.outputs import require_outside_study
+from logo_embed.study.outputs import require_outside_studies, require_replaceable
 
 _MOST_DRAWINGS = 5000
 _MARK = "logo-embed check"
@@ -26,9 +25,8 @@ def check_sheet_path(path: Path, root: Path) -> None:
     """Raise UsageError if a sheet there would replace another file, or be taken for a drawing."""
     if path.suffix.lower() != ".png" or path.is_dir():
         raise UsageError(f"{path}: give --sheet a file whose name ends in .png.")
-    if os.path.lexists(path) and not _is_sheet(path):
-        raise UsageError(f"{path}: this holds something else. Give --sheet another name.")
-    require_outside_study(path, root)
+    require_replaceable(path, f"Software\0{_MARK}".encode(), "--sheet")
+    require_outside_studies(path, root)
     require_writable(path.parent)
 
 
@@ -73,10 +71,3 @@ def _printable(name: str) -> str:
     """Pillow's own font has few letters beyond ASCII, so accents are dropped."""
     letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return "".join(c if " " <= c <= "~" else "?" for c in letters)
-
-
-def _is_sheet(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return f"Software\0{_MARK}".encode() in file.read(256)

@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from logo_embed.api.checking import Checked
 from logo_embed.report.formatting import format_table
 from logo_embed.study.names import count_of
+from logo_embed.study.records import Checked
 
 _COUNTS = ("drawings", "rated", "blank", "not_drawn", "excluded", "references")
 

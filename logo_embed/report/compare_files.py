@@ -4,21 +4,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from logo_embed.experiment.cache import Outcome
-from logo_embed.experiment.plan import Split
-from logo_embed.experiment.replicates import FIGURES, PARTS
+from logo_embed.catalogue import MODELS
+from logo_embed.experiment.replicates import FIGURES
 from logo_embed.experiment.results import Experiment, ModelFigures
 from logo_embed.files import write_together
+from logo_embed.grades import Outcome
 from logo_embed.report.compare_page import format_compare_page
 from logo_embed.report.compare_text import format_experiment_json
 from logo_embed.report.formatting import format_csv
 from logo_embed.study.framed import FramedStudy
+from logo_embed.study.splits import SPLIT_PARTS, Split
 
-MARKS = {
-    "models.csv": "model,training_coarse,",
-    "differences.csv": "part,figure,ahead,behind,",
-    "models.json": '"simulated"',
-    "report.html": '<meta name="generator" content="logo-embed compare">',
+# Each file that `compare` may write, with text that it has near its start.
+COMPARE_FILES = {
+    "models.csv": b"model,training_coarse,",
+    "differences.csv": b"part,figure,ahead,behind,",
+    "models.json": b'"simulated"',
+    "report.html": b'<meta name="generator" content="logo-embed compare">',
 }
 
 
@@ -43,7 +45,7 @@ def write_experiment(
 
 def _list_cells(model: ModelFigures, experiment: Experiment) -> Iterator[tuple[str, object]]:
     yield "model", model.model
-    for part in PARTS:
+    for part in SPLIT_PARTS:
         figures = getattr(model, part)
         for figure in FIGURES:
             mean = getattr(figures, figure)
@@ -53,6 +55,8 @@ def _list_cells(model: ModelFigures, experiment: Experiment) -> Iterator[tuple[s
         yield f"{part}_memorability", figures.ranking and figures.ranking.tau
         yield f"{part}_memorability_p", figures.ranking and figures.ranking.p
     yield "runs", experiment.settings.runs
-    yield "steps", 0 if model.baseline or model.model == "likeness" else experiment.settings.steps
+    spec = MODELS.get(model.model)
+    stepless = model.baseline or (spec and not spec.objective)
+    yield "steps", 0 if stepless else experiment.settings.steps
     yield "seconds", model.seconds
     yield "saw_ratings", model.saw_ratings

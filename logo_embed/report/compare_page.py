@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 
 import numpy as np
-import scipy
 
 from logo_embed.experiment import maps
-from logo_embed.experiment.cache import Outcome
-from logo_embed.experiment.plan import Split
 from logo_embed.experiment.replicates import FIGURES
 from logo_embed.experiment.results import Experiment
+from logo_embed.grades import Outcome
+from logo_embed.metrics.scales import rank_highest_first
 from logo_embed.report import compare_text
 from logo_embed.report.evaluate_text import SIMULATED
 from logo_embed.report.formatting import format_p
 from logo_embed.report.pages import Axis, Sprites, render_page
 from logo_embed.study.framed import FramedStudy
+from logo_embed.study.splits import Split
 
 _GOLDEN_ANGLE = 137.5  # Hues this far apart never come round to the same one.
 
@@ -70,5 +70,5 @@ def format_compare_page(
 
 def _rank(values: Mapping[str, float]) -> dict[str, int]:
     """From the highest down. Equal values share a place."""
-    places = scipy.stats.rankdata(-np.round(list(values.values()), 12), method="min").tolist()
+    places = rank_highest_first(np.array(list(values.values())))
     return dict(sorted(zip(values, places, strict=True), key=lambda pair: pair[1]))

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from logo_embed.experiment.differences import Verdict
-from logo_embed.experiment.replicates import FIGURES, PARTS
+from logo_embed.experiment.replicates import FIGURES
 from logo_embed.experiment.results import Experiment, Mean
 from logo_embed.metrics.jackknife import Estimate
 from logo_embed.report.evaluate_text import SIMULATED
@@ -15,6 +15,7 @@ from logo_embed.report.formatting import (
     format_table,
 )
 from logo_embed.study.names import count_of
+from logo_embed.study.splits import SPLIT_PARTS
 
 PART_NAMES = {"training": "training", "held_out": "held out"}
 
@@ -65,7 +66,9 @@ def tabulate_findings(experiment: Experiment) -> tuple[list[str], dict[str, list
     """The headings of the figures that were judged, and each claim's verdict under each."""
     verdicts = {(f.claim, f.part, f.figure): f.verdict for f in experiment.findings}
     judged = {key[1:] for key in verdicts}
-    columns = [(part, figure) for part in PARTS for figure in FIGURES if (part, figure) in judged]
+    columns = [
+        (part, figure) for part in SPLIT_PARTS for figure in FIGURES if (part, figure) in judged
+    ]
     return [f"{figure}, {PART_NAMES[part]}" for part, figure in columns], {
         claim: [verdicts.get((claim, *column), "-") for column in columns]
         for claim, _, _ in verdicts

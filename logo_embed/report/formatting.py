@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from logo_embed.files import as_spreadsheet_text
 from logo_embed.metrics.jackknife import Estimate
+from logo_embed.study.names import as_spreadsheet_text
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 

@@ -1,27 +1,23 @@
 """Write a study's scores into a folder: tidy CSV for R or a spreadsheet, and the page."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from logo_embed.analysis.groups import GroupComparison, extra_columns
 from logo_embed.analysis.ranking import Turnout
 from logo_embed.analysis.scores import Scores
-from logo_embed.errors import UsageError
-from logo_embed.files import require_writable, write_together
+from logo_embed.files import write_together
 from logo_embed.metrics.jackknife import Estimate
 from logo_embed.report.formatting import format_csv
 from logo_embed.report.score_page import format_score_page
-from logo_embed.study.outputs import require_outside_study
+from logo_embed.study.outputs import is_earlier_output
 
-GROUPS_HEADER = "column,group,likeness,low,high,"
-
-
-_MARKS = {
-    "likeness.csv": "file,brand,likeness,",
-    "brands.csv": "brand,memorability,low,high,",
-    "groups.csv": GROUPS_HEADER,
-    "report.html": '<meta name="generator" content="logo-embed">',
+# Each file that `score` may write, with text that it has near its start.
+SCORE_FILES = {
+    "likeness.csv": b"file,brand,likeness,",
+    "brands.csv": b"brand,memorability,low,high,",
+    "groups.csv": b"column,group,likeness,low,high,",
+    "report.html": b'<meta name="generator" content="logo-embed">',
 }
 
 
@@ -30,21 +26,6 @@ _OWN_COLUMNS = re.compile(
     "|trained_on|simulated"
 )
 _R_KEYWORDS = re.compile("if|else|repeat|while|function|for|in|next|break")
-
-
-def check_folder(
-    folder: Path, root: Path, table: Path | None, marks: Mapping[str, str] = _MARKS
-) -> None:
-    """Raise unless results can go there, and replace nothing but earlier ones.
-
-    `root` is the study's folder, and `table` one that was given in place of its own. `marks`
-    has each file's name, and text that an earlier result would have near its start.
-    """
-    require_writable(folder)
-    for name, mark in marks.items():
-        require_outside_study(folder / name, root, table)
-        if (folder / name).exists() and not _is_ours(folder / name, mark):
-            raise UsageError(f"{folder / name}: this holds something else. Give another --out.")
 
 
 def write_results(scores: Scores, folder: Path) -> None:
@@ -58,15 +39,9 @@ def write_results(scores: Scores, folder: Path) -> None:
     # A file name that is not UTF-8 keeps its bytes in the tables, so that it still finds its file.
     contents = {name: text.encode(errors="surrogateescape") for name, text in texts.items()}
     contents["report.html"] = format_score_page(scores).encode(errors="replace")
-    stale = not scores.comparison and _is_ours(folder / "groups.csv", GROUPS_HEADER)
-    write_together(folder, contents, ["groups.csv"] if stale else [])
-
-
-def _is_ours(path: Path, mark: str) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return mark.encode() in file.read(256)
+    unwritten = SCORE_FILES.keys() - contents.keys()
+    stale = [name for name in unwritten if is_earlier_output(folder / name, SCORE_FILES[name])]
+    write_together(folder, contents, stale)
 
 
 def format_likeness(scores: Scores) -> str:

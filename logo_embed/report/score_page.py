@@ -4,7 +4,6 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from markupsafe import Markup
 
 from logo_embed.analysis.agreement import checkable
@@ -12,6 +11,7 @@ from logo_embed.analysis.ranking import count_turnout
 from logo_embed.analysis.scores import Scores
 from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import Estimate
+from logo_embed.metrics.scales import standings
 from logo_embed.report import score_text
 from logo_embed.report.formatting import choose_digits
 from logo_embed.report.pages import Axis, Sprites, render_page
@@ -124,8 +124,11 @@ def choose_disputes(grades: Grades) -> tuple[list[Dispute], list[Dispute]]:
     for brand in np.unique(framed.brands[shown]):
         rows = np.flatnonzero(shown & (framed.brands == brand))
         if len(rows) > 2 and np.ptp(framed.ratings[rows]) > 0:
-            ranks = scipy.stats.rankdata([grades.likeness[rows], framed.ratings[rows]], axis=1)
-            disputes += map(Dispute, rows, *((ranks - 1) / (len(rows) - 1)))
+            ours, theirs = (
+                standings(values[rows], framed.brands[rows], ends=True)
+                for values in (grades.likeness, framed.ratings)
+            )
+            disputes += map(Dispute, rows.tolist(), ours, theirs)
     disputes.sort(key=lambda d: d.by_rating - d.by_grade)
     over = [d for d in disputes[:MAX_DISPUTES] if d.by_grade - d.by_rating > 0.25]
     under = [d for d in disputes[::-1][:MAX_DISPUTES] if d.by_rating - d.by_grade > 0.25]

@@ -3,6 +3,7 @@
 from logo_embed.analysis.agreement import Agreement
 from logo_embed.analysis.groups import Contrast
 from logo_embed.analysis.scores import Scores
+from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import MAX_BLOCKS
 from logo_embed.report.evaluate_text import RANKED
 from logo_embed.report.formatting import (
@@ -20,7 +21,7 @@ SIMULATED_GRADES = (
     "These grades come from simulated drawings, or from a model that learnt from them. "
     "They say nothing about real people's memory."
 )
-LEVELS = {
+_LEARNT_FROM = {
     "nothing": "The grades compare each drawing with the true logo, and learnt nothing else.",
     "brands": "The grades learnt from which brand each drawing was meant to be, not from ratings.",
     "ratings": "The grades learnt from people's ratings, and from each drawing's brand.",
@@ -37,10 +38,13 @@ def format_scores(scores: Scores) -> str:
     """The level, the notes, the ranking, the agreement with raters, and any comparison."""
     grades = scores.grades
     digits = choose_digits(grades.likeness)
+    learning = f", learning from {grades.level}."
+    if grades.unlearnt:
+        learning = f". {describe_learning(grades)}"
     opening = [
         *([SIMULATED_GRADES] if grades.simulated else []),
         f"Graded {count_of(len(grades.likeness), 'drawing')} of "
-        f"{count_of(len(scores.brands), 'brand')}, learning from {grades.level}.",
+        f"{count_of(len(scores.brands), 'brand')}{learning}",
         *list_notes(scores),
     ]
     contrasts = scores.comparison.contrasts if scores.comparison else ()
@@ -76,6 +80,15 @@ def _format_agreement(scores: Scores) -> list[str]:
         rows.append((label, f"{row.drawings:,}", format_estimate(row.tau), within, overall, icc))
     table = [format_table(rows, text_columns=1)] if rows[1:] else []
     return [*table, *filter(None, [judge_grades(scores), judge_ranking(scores)])]
+
+
+def describe_learning(grades: Grades) -> str:
+    if grades.unlearnt:
+        return (
+            "The model was trained beforehand, and never learnt "
+            f"{count_of(len(grades.unlearnt), 'brand')} of this study."
+        )
+    return _LEARNT_FROM[grades.level]
 
 
 def list_notes(scores: Scores) -> list[str]:
@@ -120,7 +133,7 @@ def judge_grades(scores: Scores) -> str:
 
 def judge_ranking(scores: Scores) -> str | None:
     """Whether the ratings bear out the order of the brands, where they could."""
-    if scores.grades.framed.study.ranked:
+    if scores.grades.framed.study.ranked or not scores.grades.ranks_brands:
         return None
     if scores.grades.level == "ratings" and len(scores.brands) > 1:
         return (

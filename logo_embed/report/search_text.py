@@ -1,7 +1,7 @@
 """What `search` found, as plain text for a terminal."""
 
-from logo_embed.api.searching import Match, Searched
 from logo_embed.report.formatting import format_number, format_table
+from logo_embed.runs.search import Match, Searched
 
 _NO_THRESHOLD = (
     "Too few drawings of these brands were held out of training to say whether a picture is near "

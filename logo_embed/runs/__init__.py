@@ -1,1 +1,1 @@
-"""Versions on disk, and embedding through LiteRT."""
+"""Versions on disk, and embedding, grading and searching with one. None imports TensorFlow."""

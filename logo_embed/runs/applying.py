@@ -1,41 +1,41 @@
 """Apply a saved version to a study, whose brands may differ from those that it trained on."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from logo_embed.analysis.evaluation import Evaluation, evaluate_embeddings
+from logo_embed.analysis.evaluation import Evaluation, evaluate_outcome
 from logo_embed.arrays import LargeArray, map_chunks
 from logo_embed.errors import StudyError
-from logo_embed.grades import Grader, Grades, describe_drawings
+from logo_embed.grades import Grader, Grades, Outcome, describe_drawings, same_logos
 from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader
-from logo_embed.likeness.learning import SAME_PICTURE, describe_method
+from logo_embed.likeness.learning import adapt_grader, describe_method
 from logo_embed.runs.version import Version
-from logo_embed.study.framed import FramedStudy, has_colour
+from logo_embed.study.framed import FramedStudy, has_colour, read_logos
 from logo_embed.study.names import name_key
-
-
-class _UnevenGrades(Grades):
-    """Some of the logos were learnt and some were not."""
-
-    @property
-    def ranks_brands(self) -> bool:
-        return False
 
 
 def evaluate_version(version: Version, framed: FramedStudy, features: LargeArray) -> Evaluation:
     """Measure a version, given its features for the study's drawings."""
-    places = _places(version.training_brands, framed.study.brands)
-    known = replace(version.training, brands=places[version.training.brands])
-    likeness = None
-    if len(framed.references):
-        likeness, _ = _grade(version, framed, features, version.features(framed.references))
-    embeddings = version.grader.embed_all(features)
-    evaluation = evaluate_embeddings(version.model, framed, embeddings, likeness, known)
-    simulated = evaluation.simulated or version.simulated
-    saw_ratings = version.level in ("ratings", "ranks")
-    return replace(evaluation, simulated=simulated, saw_ratings=saw_ratings)
+    training, likeness = version.training, np.full(len(features), np.nan)
+    references = version.features(framed.references)
+    if len(references):
+        likeness, _ = _grade(version, framed, features, references)
+    outcome = Outcome(
+        drawings=version.grader.embed_all(features),
+        references=version.grader.embed(references),
+        likeness=likeness,
+    )
+    brands = _places(version.training_brands, framed.study.brands)[training.brands]
+    known = training.embeddings, brands
+    return replace(
+        evaluate_outcome(version.model, framed, outcome, training.find(framed), known),
+        simulated=framed.study.simulated or version.simulated,
+        saw_ratings=version.level in ("ratings", "ranks"),
+    )
 
 
 def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
@@ -50,8 +50,12 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     if isinstance(version.grader, LearntGrader):
         method = describe_method(version.level)
     method += f" The model was trained beforehand, on {trained_on.sum():,} of these drawings."
-    unlearnt = note_unlearnt(version, {drawing.brand for drawing in framed.study.drawings})
-    return (_UnevenGrades if unlearnt else Grades)(
+    owners, asked = (
+        [r.brand for r in framed.study.references],
+        {d.brand for d in framed.study.drawings},
+    )
+    unlearnt = [brand for brand in find_unlearnt(version, references, owners) if brand in asked]
+    return Grades(
         framed=framed,
         model=version.model,
         level=version.level,
@@ -60,23 +64,55 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
         on_rating_scale=not unlearnt and _shares_scale(version, framed.ratings),
         folds=np.zeros(len(features), int),
         trained_on=trained_on,
-        method=" ".join([method, *unlearnt]),
-        notes=(*unlearnt, *_note_colour(version, framed)),
+        method=" ".join([method, *note_unlearnt(unlearnt)]),
+        notes=(*note_unlearnt(unlearnt), *_note_colour(version, framed)),
+        unlearnt=tuple(unlearnt),
         **describe_drawings(framed, features, references, nearest),
     )
 
 
-def note_unlearnt(version: Version, brands: Iterable[str]) -> tuple[str, ...]:
-    """A warning if `likeness` grades any of these brands by a logo that it did not learn."""
-    if not isinstance(grader := version.grader, PartlyLearntGrader):
-        return ()
-    asked = set(map(name_key, brands))
-    unlearnt = (version.brands[place] for place in np.unique(grader.brands[~grader.learnt]))
-    if not (names := ", ".join(name for name in unlearnt if name_key(name) in asked)):
+def replace_logos(version: Version, folder: Path) -> Version:
+    """The version with the logos in a folder in place of its own."""
+    pictures, owners = read_logos(folder, version.framing)
+    brands, references = tuple(sorted(set(owners))), version.features(pictures)
+    places = np.array([brands.index(owner) for owner in owners])
+    grader = adapt_grader(version.grader, version.level, references, places)
+    # The figures were measured against the old references, and this is not what `train` saved.
+    record = {k: v for k, v in version.record.items() if k not in ("figures", "job_sha256")}
+    return replace(version, brands=brands, grader=grader, record=record)
+
+
+def find_unlearnt(version: Version, references: np.ndarray, brands: Sequence[str]) -> list[str]:
+    """Of the brands that these references' features belong to, those that a version never learnt.
+
+    It learnt a brand if it trained on drawings of one of its logos, under whatever name.
+    """
+    if version.level == "nothing":
+        return []
+    held, training, grader = version.held_out, version.training, version.grader
+    drawn = np.array(version.training_brands)[np.unique(training.brands)]
+    means, mixed = training.average_by_brand(), set[str]()
+    if isinstance(grader, LearntGrader):
+        pairs = same_logos(held.references, references)
+    elif means.shape == held.references.shape and np.allclose(means, held.references):
+        # It was trained without references, and knows its brands only by name.
+        pairs = np.equal.outer([*map(name_key, held.reference_brands)], [*map(name_key, brands)])
+    else:
+        pairs = held.pair_logos(references, brands)
+    if isinstance(grader, PartlyLearntGrader):
+        # One reference that is graded without learning puts its whole brand on another scale.
+        mixed = {name_key(version.brands[place]) for place in grader.brands[~grader.learnt]}
+    learnt = set(itertools.compress(brands, pairs[np.isin(held.reference_brands, drawn)].max(0)))
+    return [b for b in dict.fromkeys(brands) if b not in learnt or name_key(b) in mixed]
+
+
+def note_unlearnt(brands: Sequence[str]) -> tuple[str, ...]:
+    if not brands:
         return ()
     return (
-        f"The model learnt from no drawing of the logos now given for {names}. Their grades come "
-        "from the logo alone: they predict no rating, and can be compared only within a brand.",
+        f"The model learnt from no drawing of the logos now given for {', '.join(brands)}. Their "
+        "grades come from the logo alone: they predict no rating, and can be compared only within "
+        "a brand.",
     )
 
 
@@ -122,7 +158,7 @@ def _require_known_logos(
     grader: Grader, framed: FramedStudy, references: np.ndarray, columns: np.ndarray
 ) -> None:
     """What the `likeness` model learnt about one logo says nothing about another."""
-    same = references @ grader.references.T > SAME_PICTURE
+    same = same_logos(references, grader.references)
     for brand in np.unique(framed.brands):
         pairs = same[np.ix_(framed.reference_brands == brand, grader.brands == columns[brand])]
         if not (pairs.any(axis=0).all() and pairs.any(axis=1).all()):

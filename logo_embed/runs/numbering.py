@@ -4,12 +4,13 @@ import errno
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from logo_embed.errors import RunError
-from logo_embed.files import require_writable
+from logo_embed.files import drafting, locked, require_writable
+from logo_embed.study.outputs import require_outside_studies
 
 EXTRAS = "assets.extra"
 
@@ -42,16 +43,18 @@ def prepare_run(run: Path) -> None:
     if _is_version(run):
         raise RunError(f"{run}: this is a version, not a run. Give {run.parent} to add the next.")
     require_writable(run)
+    require_outside_studies(run)
 
 
 def add_version(run: Path, write: Callable[[Path], None]) -> Path:
     """Have `write` fill a hidden folder, and only then give it the run's next number."""
     for abandoned in run.glob(f".saving-{'[0-9a-f]' * 32}"):
         # One that is locked is still being written.
-        with suppress(OSError), _owning(abandoned):
-            pass
-    with _owning(run / f".saving-{uuid.uuid4().hex}") as draft:
-        (draft / EXTRAS).mkdir(parents=True)
+        with suppress(OSError), locked(abandoned.with_suffix(".lock")):
+            shutil.rmtree(abandoned)
+    draft = run / f".saving-{uuid.uuid4().hex}"
+    with locked(draft.with_suffix(".lock")), drafting(draft):
+        (draft / EXTRAS).mkdir()
         write(draft)
         for file in filter(Path.is_file, draft.rglob("*")):
             with file.open("rb+") as written:
@@ -63,23 +66,6 @@ def add_version(run: Path, write: Callable[[Path], None]) -> Path:
                 # Another process took the number first.
                 if error.errno not in (errno.EEXIST, errno.ENOTEMPTY):
                     raise
-
-
-@contextmanager
-def _owning(draft: Path) -> Iterator[Path]:
-    """Lock a draft, or raise TimeoutError, and remove it afterwards. A kill frees the lock."""
-    from filelock import FileLock
-
-    lock = draft.with_suffix(".lock")
-    held = FileLock(lock).acquire(blocking=False)
-    try:
-        with held:
-            try:
-                yield draft
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
-    finally:
-        lock.unlink(missing_ok=True)
 
 
 def _is_version(folder: Path) -> bool:

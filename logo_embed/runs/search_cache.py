@@ -1,16 +1,16 @@
 """Remember a study's embeddings between searches, in the user's cache folder."""
 
-import hashlib
 import logging
 import os
 from contextlib import suppress
-from importlib import metadata
+from dataclasses import asdict
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
-from logo_embed.files import replacing
+from logo_embed.errors import WriteError
+from logo_embed.files import read_arrays, replacing
+from logo_embed.provenance import describe_software, digest, stamp_file
 from logo_embed.runs.version import Version
 from logo_embed.study.problems import stop_on, without_drawings
 from logo_embed.study.records import Study
@@ -49,28 +49,22 @@ def embed_study(version: Version, study: Study) -> tuple[Study, np.ndarray]:
 def _name_cache(version: Version, root: Path) -> Path:
     from platformdirs import user_cache_path
 
-    key = hashlib.sha256(version.litert)
     # Versions of `likeness` share one network, and differ in how they embed what it gives.
-    key.update(version.training.embeddings[:64].tobytes())
-    key.update(repr((version.framing, metadata.version("logo-embed"), root.resolve())).encode())
-    return user_cache_path("logo-embed", appauthor=False) / f"search-{key.hexdigest()[:32]}.npz"
+    model = version.litert, version.training.embeddings[:64], asdict(version.framing)
+    key = digest(*model, describe_software(), str(root.resolve()))
+    return user_cache_path("logo-embed", appauthor=False) / f"search-{key[:32]}.npz"
 
 
 def _stamp(file: Path) -> bytes:
-    """It changes with the file, even where a copying tool has kept the size and the date."""
-    try:
-        status = file.stat()
-    except OSError:
-        return b""  # Reading it will say what is wrong.
-    facts = file.parts[-2:], status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:32].encode()
+    """Not by its content: a search of a known study opens none of its pictures."""
+    return digest(file.parts, stamp_file(file))[:32].encode()
 
 
 def _read(cache: Path) -> dict[bytes, np.ndarray]:
     try:
-        with cache.open("rb") as file, np.load(file) as saved:
-            return dict(zip(saved["stamps"].tolist(), saved["embeddings"], strict=True))
-    except (OSError, ValueError, LookupError, TypeError, EOFError, RuntimeError, BadZipFile):
+        saved = read_arrays(cache)
+        return dict(zip(saved["stamps"].tolist(), saved["embeddings"], strict=True))
+    except (ValueError, LookupError):
         return {}
 
 
@@ -78,11 +72,8 @@ def _write(cache: Path, embeddings: dict[bytes, np.ndarray]) -> None:
     try:
         with replacing(cache) as draft:
             np.savez(draft, stamps=list(embeddings), embeddings=list(embeddings.values()))
-    except OSError as error:
-        _log.warning(
-            f"{cache.parent}: the cache cannot be written ({error.strerror}), "
-            "so the next search will embed the study again."
-        )
+    except WriteError as error:
+        _log.warning(f"The next search will be slow too, as the cache cannot be written. {error}")
     with suppress(OSError):
         for old in sorted(cache.parent.glob("search-*.npz"), key=os.path.getmtime)[:-_KEPT]:
             old.unlink()

@@ -1,35 +1,36 @@
 """What a version keeps beside its SavedModel. None of it is code, or names a file or a person."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, get_args
-from zipfile import BadZipFile
 
 import numpy as np
 
-from logo_embed.analysis.evaluation import TrainingDrawings
 from logo_embed.arrays import LargeArray
-from logo_embed.catalogue import Level
-from logo_embed.errors import RunError, StudyError
-from logo_embed.grades import Grader
+from logo_embed.catalogue import MODELS, Level
+from logo_embed.errors import RunError, UsageError
+from logo_embed.files import read_arrays
+from logo_embed.grades import Grader, same_logos
 from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader
-from logo_embed.litert import measure_litert, run_litert, run_litert_in_bulk
+from logo_embed.litert import LiteNetwork, measure_litert, run_litert
 from logo_embed.pictures.framing import Framing, is_blank
-from logo_embed.pictures.loading import frame_in_chunks
+from logo_embed.pictures.loading import frame_in_batches
+from logo_embed.provenance import digest
 from logo_embed.runs.numbering import EXTRAS, find_version
+from logo_embed.runs.training_drawings import TrainingDrawings
 from logo_embed.study.framed import FramedStudy
+from logo_embed.study.names import name_key
+from logo_embed.study.problems import require_few_enough
+from logo_embed.study.reading import PathLike
 
 FORMAT = 1
 _FILES_AT_ONCE = 1024
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, RuntimeError, BadZipFile)
 
 _MOST_DRAWINGS = 2000
 _MOST_VALUES = 2**22
-
-MAX_FOR_PIXELS = 25_000  # Its embeddings take 30 kB each, where a network's take 128 bytes.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +62,18 @@ class HeldOut:
             reference_brands=np.array(names)[grader.brands],
         )
 
+    def pair_logos(self, references: np.ndarray, brands: Sequence[str]) -> np.ndarray:
+        """Whether each reference at training is each of these, whose brands are given by name.
+
+        A network that has learnt little gives unlike logos much the same features. So under another
+        name, only the very same picture counts.
+        """
+        then, now = (
+            [name_key(brand) for brand in each] for each in (self.reference_brands, brands)
+        )
+        identical = np.isclose(self.references @ references.T, 1)
+        return identical | (same_logos(self.references, references) & np.equal.outer(then, now))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Version:
@@ -78,17 +91,17 @@ class Version:
     grader: Grader
     training: TrainingDrawings
     training_brands: tuple[str, ...]  # What `training.brands` numbers, whatever logos came since.
-    held_out: HeldOut | None
+    held_out: HeldOut
     thresholds: tuple[float, ...] | None = None  # See runs/nearness.py.
     record: Mapping[str, Any]
 
     def features(self, framed: np.ndarray) -> np.ndarray:
         """What the network gives for pictures framed by `framing`, and the grader takes."""
-        return run_litert(self.litert, framed)
+        return run_litert(self.litert, framed)[:]
 
     def study_features(self, framed: FramedStudy) -> LargeArray:
         """The features of all a study's drawings, however many."""
-        return run_litert_in_bulk(self.litert, framed.pictures)
+        return run_litert(self.litert, framed.pictures)
 
     def read_features(
         self, files: Sequence[Path], failures: dict[Path, str]
@@ -97,13 +110,27 @@ class Version:
 
         One that is unreadable counts as blank, and its message is added to `failures`.
         """
-        batch: list[np.ndarray] = []
-        for start, chunk in frame_in_chunks(files, self.framing, hashed=False):
-            failures.update({files[start + row]: text for row, text in chunk.failures.items()})
-            batch.append(chunk.pictures[:])
-            if sum(map(len, batch)) >= _FILES_AT_ONCE or start + len(chunk.sides) == len(files):
-                pictures, batch = np.concatenate(batch), []
-                yield self.features(pictures), is_blank(pictures)
+        if not files:
+            return
+        network = LiteNetwork(self.litert, len(files))
+        batches = frame_in_batches(files, self.framing, _FILES_AT_ONCE, hashed=False)
+        for number, framed in enumerate(batches):
+            start, pictures = number * _FILES_AT_ONCE, framed.pictures[:]
+            failures.update({files[start + row]: text for row, text in framed.failures.items()})
+            yield network(pictures)[:], is_blank(pictures)
+
+    def require_fit_for(self, data: PathLike | None) -> None:
+        """Raise UsageError if the built-in study would stand in for one that was not named."""
+        if data is None and not self.simulated:
+            raise UsageError(
+                "This run was not trained on the built-in study. Name yours with --data."
+            )
+
+
+def require_room(model: str, drawings: int, place: Path) -> None:
+    """Raise StudyError if the model's embeddings of so many drawings would fill the memory."""
+    if spec := MODELS.get(model):
+        require_few_enough(place, drawings, spec.most_drawings, f"the {model} model")
 
 
 def write_version(version: Version, folder: Path) -> None:
@@ -112,8 +139,7 @@ def write_version(version: Version, folder: Path) -> None:
     (extras / "model.tflite").write_bytes(version.litert)
     np.savez(extras / "embeddings.npz", **vars(version.training))
     np.savez(extras / "grader.npz", **vars(version.grader))
-    if version.held_out:
-        np.savez(extras / "held_out.npz", **vars(version.held_out))
+    np.savez(extras / "held_out.npz", **vars(version.held_out))
     described = {
         "format": FORMAT,
         "model": version.model,
@@ -121,10 +147,10 @@ def write_version(version: Version, folder: Path) -> None:
         "simulated": version.simulated,
         "brands": version.brands,
         "training_brands": version.training_brands,
-        "held_out": version.held_out is not None,
+        "held_out": True,
         "thresholds": version.thresholds,
         "framing": asdict(version.framing),
-        "litert_sha256": hashlib.sha256(version.litert).hexdigest(),
+        "litert_sha256": digest(version.litert),
         **version.record,
     }
     (extras / "run.json").write_text(json.dumps(described, indent=2) + "\n", encoding="utf-8")
@@ -135,7 +161,7 @@ def read_version(run: Path) -> Version:
     folder = find_version(run)
     try:
         return _check(_read(folder / EXTRAS))
-    except _DAMAGE as error:
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError) as error:
         raise RunError(
             f"{folder}: the version is damaged ({error}). Copy it again, or train another."
         ) from error
@@ -149,11 +175,11 @@ def _read(extras: Path) -> Version:
         )
     litert = (extras / "model.tflite").read_bytes()
     # LiteRT would run damaged weights without complaint.
-    if hashlib.sha256(litert).hexdigest() != record.pop("litert_sha256"):
+    if digest(litert) != record.pop("litert_sha256"):
         raise ValueError("model.tflite has changed")
-    grader, brands = _load(extras / "grader.npz"), record.pop("brands")
+    grader, brands = read_arrays(extras / "grader.npz"), record.pop("brands")
     kind = LearntGrader if "templates" in grader else Grader
-    held_out = HeldOut(**_load(extras / "held_out.npz")) if record.pop("held_out", False) else None
+    del record["held_out"]
     return Version(
         model=record.pop("model"),
         level=record.pop("learnt_from"),
@@ -162,17 +188,12 @@ def _read(extras: Path) -> Version:
         framing=Framing(**record.pop("framing")),
         litert=litert,
         grader=(PartlyLearntGrader if "learnt" in grader else kind)(**grader),
-        training=TrainingDrawings(**_load(extras / "embeddings.npz")),
-        training_brands=tuple(record.pop("training_brands", brands)),
-        held_out=held_out,
-        thresholds=tuple(map(float, record.pop("thresholds", None) or ())) or None,
+        training=TrainingDrawings(**read_arrays(extras / "embeddings.npz")),
+        training_brands=tuple(record.pop("training_brands")),
+        held_out=HeldOut(**read_arrays(extras / "held_out.npz")),
+        thresholds=tuple(map(float, record.pop("thresholds") or ())) or None,
         record=record,
     )
-
-
-def _load(file: Path) -> dict[str, np.ndarray]:
-    with file.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
-        return dict(arrays)
 
 
 def _check(version: Version) -> Version:
@@ -188,16 +209,16 @@ def _check(version: Version) -> Version:
         and grader.embed(probe).shape[1:] == training.embeddings.shape[1:]
         and (not version.thresholds or len(version.thresholds) == 2)
         and training.brands.max() < len(version.training_brands)
-        and (not version.held_out or version.held_out.features.shape[1] == size)
+        and version.held_out.features.shape[1] == size
     ):
         raise ValueError("its files do not agree with each other")
     return version
 
 
-def require_few_enough(model: str, drawings: int, place: Path) -> None:
-    """Raise StudyError if the model's embeddings of so many drawings would fill the memory."""
-    if model == "pixels" and drawings > MAX_FOR_PIXELS:
-        raise StudyError(
-            f"{place}: {drawings:,} drawings are over the limit of {MAX_FOR_PIXELS:,} for the "
-            "pixels model, whose embeddings are whole pictures. Give fewer, or use another model."
-        )
+def list_jobs(run: Path) -> dict[int, str | None]:
+    """The digest of the job that trained each of a run's versions, by the version's number."""
+    jobs = {}
+    for file in run.glob(f"[0-9]*/{EXTRAS}/run.json"):
+        with suppress(OSError, ValueError, TypeError):
+            jobs[int(file.parents[1].name)] = dict(json.loads(file.read_bytes())).get("job_sha256")
+    return jobs

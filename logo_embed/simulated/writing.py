@@ -1,14 +1,19 @@
 """The built-in study as a folder, laid out like any other."""
 
 import csv
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from numpy.random import Generator, SeedSequence, default_rng
 
-from logo_embed.errors import UsageError
+from logo_embed.errors import StudyError, UsageError
+from logo_embed.files import drafting, writing_to
 from logo_embed.simulated.logos import LOGOS, Logo
 from logo_embed.simulated.painting import render
 from logo_embed.simulated.participants import attempt, rate, recruit
+from logo_embed.study.reading import PathLike
 from logo_embed.study.records import SIMULATED_PREFIX
 
 
@@ -58,3 +63,24 @@ def _write_references(folder: Path, brand: str, logo: Logo) -> None:
 def _stream(seed: int, *key: int) -> Generator:
     """Random numbers for this key alone, whatever else has been drawn."""
     return default_rng(SeedSequence(seed, spawn_key=key))
+
+
+def write_example(root: Path) -> None:
+    """Write it into a new or empty folder, whole or not at all."""
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise StudyError(f"{root}: something is there already. Give a new or empty folder.")
+    with writing_to(root), drafting(root / ".writing") as draft:
+        write_study(draft)
+        for path in list(draft.iterdir()):
+            path.rename(root / path.name)
+
+
+@contextmanager
+def study_folder(data: PathLike | None) -> Iterator[Path]:
+    """The folder `data`, or else one that holds the built-in study as long as the block lasts."""
+    if data is not None:
+        yield Path(data)
+        return
+    with tempfile.TemporaryDirectory(prefix="logo-embed-") as folder:
+        write_example(Path(folder))
+        yield Path(folder)

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from logo_embed.pictures.loading import FramedFiles
 from logo_embed.study.names import is_missing, name_key
-from logo_embed.study.records import Caution, Study
+from logo_embed.study.records import Caution, Study, caution_about
 
 SMALL_SIDE = 64
 
@@ -25,12 +25,6 @@ def list_cautions(
         *_about_participants(study),
         *_about_ratings(study),
     )
-
-
-def caution_about(message: str, places: Iterable[str]) -> Iterator[Caution]:
-    """One caution, with the number of `places` in its message, unless there are none."""
-    if listed := tuple(places):
-        yield Caution(message=message.format(f"{len(listed):,}"), places=listed)
 
 
 def _about_pictures(

@@ -1,4 +1,4 @@
-"""What a study's folders say: its brands, which files are whose, and where its table is."""
+"""What a study's folders hold: the files that a person put there, its brands, and its table."""
 
 import os
 from collections.abc import Iterator
@@ -78,19 +78,26 @@ def check_references(layout: Layout, brands: set[str], problems: list[str]) -> N
 
 def find_table(root: Path) -> Path | None:
     """The study's own table: ratings.csv, in any letter case or with another table's extension."""
-    # Windows hides extensions, so people end up with "ratings.csv.xlsx".
-    names = [
-        entry.name for entry in list_folder(root) if name_key(entry.name).startswith("ratings.")
-    ]
-    tables = [name for name in names if name.lower().endswith(TABLE_SUFFIXES)]
+    tables = list_tables(root)
     # Excel gives tab-separated text this extension. Beside a table, it is just a note.
-    tables = tables or [name for name in names if name.lower().endswith(".txt")]
+    tables = [path for path in tables if path.suffix.lower() != ".txt"] or tables
     if len(tables) > 1:
         raise StudyError(
-            f"{root}: there are several tables of ratings ({', '.join(tables)}). "
+            f"{root}: there are several tables of ratings ({', '.join(t.name for t in tables)}). "
             "Keep one, or choose with --ratings."
         )
-    return root / tables[0] if tables else None
+    return tables[0] if tables else None
+
+
+def list_tables(root: Path) -> list[Path]:
+    return [root / entry.name for entry in list_folder(root) if is_ratings_table(entry.name)]
+
+
+def is_ratings_table(name: str) -> bool:
+    """Whether a study would take a file of this name for its table."""
+    # Windows hides extensions, so people end up with "ratings.csv.xlsx".
+    key = name_key(name)
+    return key.startswith("ratings.") and key.endswith((*TABLE_SUFFIXES, ".txt"))
 
 
 def find_folder(root: Path, name: str) -> Path | None:

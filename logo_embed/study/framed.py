@@ -1,19 +1,23 @@
 """A study as the arrays that training and measuring take."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
+import scipy
 
 from logo_embed.arrays import LargeArray, chunk_slices, delete_rows, map_chunks
 from logo_embed.errors import StudyError
 from logo_embed.pictures.framing import Framing, drop_colour, is_blank
-from logo_embed.pictures.loading import try_framing
+from logo_embed.pictures.loading import frame_files
+from logo_embed.provenance import digest
 from logo_embed.study.cautions import list_cautions
 from logo_embed.study.folders import Layout, add_references, find_folder
 from logo_embed.study.problems import log_cautions, stop_on, without_drawings
+from logo_embed.study.reading import Reading, inspect_study
 from logo_embed.study.records import Reference, Study
-from logo_embed.study.splits import group_drawings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +38,35 @@ class FramedStudy:
     references: np.ndarray
     reference_brands: np.ndarray
 
+    def describe(self, rows: np.ndarray) -> str:
+        """The marked drawings, as in "80 of 100 simulated drawings"."""
+        kind = "simulated drawings" if self.study.simulated else "drawings"
+        tone = "" if self.framing.colour else ", in grey as none has colour"
+        return f"{rows.sum():,} of {len(rows):,} {kind}{tone}"
+
+    def digest_parts(self) -> dict[str, str]:
+        """What makes this the same study as another, wherever it is and however files are named."""
+        return {
+            "drawings": digest(self.hashes),
+            "brands": digest(np.array(self.study.brands), self.brands),
+            "references": digest(self.references, self.reference_brands),
+            "participants": digest(self.groups),
+            "ratings": digest(np.nan_to_num(self.ratings, nan=np.inf)),
+        }
+
+
+def open_study(root: Path, **reading: Unpack[Reading]) -> Study:
+    """Read a study for work. Raises StudyError with all the problems that `check` would list.
+
+    If the folders and the table have none, the pictures are left for `frame_study` to check, so
+    that each is decoded once.
+    """
+    study, problems = inspect_study(root, **reading)
+    if problems:
+        inspect_pictures(study, Framing(), problems)
+        stop_on(problems)
+    return study
+
 
 def frame_study(study: Study, framing: Framing) -> FramedStudy:
     """Read every picture, and log the study's cautions unless that has been done.
@@ -51,7 +84,7 @@ def frame_study(study: Study, framing: Framing) -> FramedStudy:
 
 def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> FramedStudy:
     """The drawings that can be read, adding to `problems` each picture that would stop the work."""
-    logos = try_framing([study.root / r.file for r in study.references], framing)
+    logos = frame_files([study.root / r.file for r in study.references], framing)
     references = logos.pictures[:]
     problems.extend(
         logos.failures.get(row)
@@ -59,7 +92,7 @@ def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> Fra
         "Put a picture of the logo in its place."
         for row in np.flatnonzero(is_blank(references)).tolist()
     )
-    drawn = try_framing([study.root / d.file if d.file else None for d in study.drawings], framing)
+    drawn = frame_files([study.root / d.file if d.file else None for d in study.drawings], framing)
     pictures, hashes = drawn.pictures, drawn.hashes
     if drawn.failures:
         study = without_drawings(study, drawn.failures, problems)
@@ -95,7 +128,8 @@ def without_unused_colour(framed: FramedStudy) -> FramedStudy:
 
 def has_colour(framed: FramedStudy) -> bool:
     """Whether any drawing is in colour."""
-    return any(map(_is_coloured, framed.pictures))
+    chunks = (framed.pictures[rows] for rows in chunk_slices(len(framed.pictures)))
+    return any(_is_coloured(picture) for chunk in chunks for picture in chunk)
 
 
 def _is_coloured(picture: np.ndarray) -> bool:
@@ -127,3 +161,19 @@ def read_logos(folder: Path, framing: Framing) -> tuple[np.ndarray, list[str]]:
         references=references,
     )
     return frame_study(study, framing).references, [each.brand for each in references]
+
+
+def group_drawings(
+    participants: Sequence[str | None], hashes: np.ndarray, blank: np.ndarray
+) -> np.ndarray:
+    """Number the sets of drawings that must stay together: one participant's, and exact copies."""
+    first: dict[str | bytes, int] = {}
+    links = [
+        (row, first.setdefault(key, row))
+        for row, participant in enumerate(participants)
+        for key in (participant, None if blank[row] else bytes(hashes[row]))
+        if key is not None
+    ]
+    ends = np.array(links, int).reshape(-1, 2).T
+    graph = scipy.sparse.coo_array((np.ones(len(links)), tuple(ends)), shape=(len(hashes),) * 2)
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1]

@@ -1,4 +1,4 @@
-"""When two spellings are one name, and when a cell says nothing."""
+"""People's text: when two spellings are one name, when a cell is empty, and how to show it."""
 
 import unicodedata
 
@@ -6,6 +6,10 @@ import unicodedata
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
 # What pasting from a web page brings along: spaces that don't break, and marks with no width.
 _INVISIBLES = str.maketrans("\u00a0\u202f", "  ", "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
+# Spreadsheets in East Asian languages take the full-width signs too.
+_FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+
+
 _MISSING = {
     *("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none"),
     *("-", "\u2013", "\u2014", "."),
@@ -41,3 +45,9 @@ def quote(value: str) -> str:
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """A name for a CSV cell. One that a spreadsheet would run as a formula gets an apostrophe."""
+    runs = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(_FORMULA_SIGNS)
+    return f"'{text}" if runs else text

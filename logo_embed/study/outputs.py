@@ -1,23 +1,56 @@
 """Where results may be written: never over a study, nor over a file that is not ours."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from logo_embed.errors import UsageError
+from logo_embed.files import require_writable
+from logo_embed.study.folders import is_ratings_table
+from logo_embed.study.records import Study
 
 _PICTURE_FOLDERS = ("drawings", "references")
 
 
-def require_outside_study(out: Path, root: Path, table: Path | None = None) -> None:
+def check_results_folder(folder: Path, study: Study, marks: Mapping[str, bytes]) -> None:
+    """Raise unless files of these names can go there, and replace nothing but earlier results."""
+    require_writable(folder)
+    for name, mark in marks.items():
+        require_outside_studies(folder / name, study.root, study.table)
+        require_replaceable(folder / name, mark, "--out")
+
+
+def is_earlier_output(path: Path, mark: bytes) -> bool:
+    """Whether a file has, near its start, the text that ours of that kind always have."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return mark in file.read(256)
+
+
+def require_replaceable(path: Path, mark: bytes, option: str) -> None:
+    """Raise UsageError if there is something at `path` that we did not write."""
+    empty = path.is_file() and not path.stat().st_size
+    if os.path.lexists(path) and not (empty or is_earlier_output(path, mark)):
+        raise UsageError(f"{path}: this holds something else. Give {option} another name.")
+
+
+def require_outside_studies(out: Path, root: Path | None = None, table: Path | None = None) -> None:
     """Raise UsageError if a file or folder `out` would replace part of a study, or become one.
 
-    `table` is one that was given in place of the study's own. A folder may hold it, so check each
-    file that will be written there.
+    `root` and `table` are those that are being read. Any other study that `out` lies in counts too.
+    A folder may hold the table, so check each file that will be written there.
     """
-    if not root.is_dir():
-        return
-    entries = list(root.iterdir())
-    read = [entry for entry in entries if _is_read(entry.name)]
+    target = Path(os.path.realpath(out))
+    if root and root.is_dir():
+        _require_outside(out, root, table)
+    for folder in {*target.parents, *Path(os.path.abspath(out)).parents}:  # noqa: PTH100
+        if _is_plainly_a_study(folder):
+            _require_outside(out, folder, None)
+
+
+def _require_outside(out: Path, root: Path, table: Path | None) -> None:
+    read = [entry for entry in root.iterdir() if _is_read(entry.name)]
     # Without drawings/, every folder of the study is a brand.
     if not any(entry.name.casefold() == "drawings" for entry in read):
         read = [root]
@@ -33,17 +66,26 @@ def require_outside_study(out: Path, root: Path, table: Path | None = None) -> N
             )
 
 
+def _is_plainly_a_study(folder: Path) -> bool:
+    """A folder of drawings alone may be anything, as in someone's home."""
+    try:
+        read = [entry.name.casefold() for entry in folder.iterdir() if _is_read(entry.name)]
+    except OSError:
+        return False
+    return "drawings" in read and len(read) > 1
+
+
 def _is_read(name: str) -> bool:
     """Whether a study takes an entry of this name for its pictures or its table."""
-    return name.casefold() in _PICTURE_FOLDERS or name.casefold().startswith("ratings.")
+    return name.casefold() in _PICTURE_FOLDERS or is_ratings_table(name)
 
 
 def _identify(path: Path) -> object:
     """A key that is the same however a path is spelt, even on a disk that ignores letter case."""
-    if not path.exists():
-        return os.path.realpath(path)
-    status = path.stat()
-    return status.st_dev, status.st_ino
+    # Some network drives give every file the inode 0.
+    if path.exists() and (status := path.stat()).st_ino:
+        return status.st_dev, status.st_ino
+    return os.path.realpath(path).casefold()
 
 
 def _follow_links(paths: list[Path], root: Path) -> set[Path]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from logo_embed.errors import StudyError
 from logo_embed.study.names import count_of
@@ -55,3 +56,21 @@ def note_skipped(study: Study, files: Sequence[str], reason: str) -> Study:
     """The study with a note that names every one of `files`."""
     note = f"Skipped {count_of(len(files), 'file')} that {reason}: {', '.join(files)}."
     return replace(study, skipped=(*study.skipped, *files), notes=(*study.notes, note))
+
+
+def require_references(study: Study) -> None:
+    """Raise StudyError unless the study has the true logos."""
+    if not study.references:
+        raise StudyError(
+            f"{study.root}: grading needs the true logos. Put each at references/<brand>.png, "
+            "with the drawings in drawings/<brand>."
+        )
+
+
+def require_few_enough(place: Path, drawings: int, limit: int | None, work: str) -> None:
+    """Raise StudyError if there are more drawings than `work`, such as "`compare`", can take."""
+    if limit is not None and drawings > limit:
+        raise StudyError(
+            f"{place}: {drawings:,} drawings are over the limit of {limit:,} for {work}. "
+            "Give fewer, or `train` a network, which takes any number."
+        )

@@ -1,13 +1,16 @@
 """From a study's folder to its records. No picture is decoded here."""
 
+import inspect
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import ParamSpec, TypedDict, TypeVar, Unpack
 
 from logo_embed.errors import StudyError
-from logo_embed.study.folders import Layout, check_references, find_table, read_layout
+from logo_embed.study.folders import check_references
+from logo_embed.study.journal import Snapshot, take_snapshot
 from logo_embed.study.names import count_of, quote
 from logo_embed.study.problems import note_skipped, stop_on
 from logo_embed.study.records import Caution, Drawing, Reference, Study
@@ -15,17 +18,35 @@ from logo_embed.study.tables.columns import OWN_COLUMNS, ColumnMap, ColumnNames
 from logo_embed.study.tables.joining import REQUIRED_COLUMNS, Joined, join
 from logo_embed.study.tables.limits import TableTooLargeError
 from logo_embed.study.tables.ratings import is_number, look_like_ranks
-from logo_embed.study.tables.table import NoHeaderError, Table, read_table
+from logo_embed.study.tables.table import NoHeaderError, Table, TableFile, read_table
 from logo_embed.study.unread import search_for_pictures, search_for_tables, search_table
+
+PathLike = str | os.PathLike[str]
+
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
 
 
 class Reading(TypedDict, total=False):
     """How to read a study. Every function that takes `data` takes these keywords too."""
 
-    ratings: str | os.PathLike[str] | None  # A table to use in place of the study's own.
+    ratings: PathLike | None  # A table to use in place of the study's own.
     columns: ColumnMap | None  # The table's names for our columns: {"rating": "rater*"}.
     lower_is_better: bool  # The closest drawing has the lowest rating, as with ranks.
     skip_unreadable: bool  # Go on without unreadable and missing drawings, and list them.
+
+
+def takes_reading(command: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
+    """Make a function with `**reading` refuse other keywords at once, as any function would."""
+    known = inspect.signature(command).parameters.keys() | Reading.__optional_keys__
+
+    @wraps(command)
+    def checked(*arguments: _Given.args, **keywords: _Given.kwargs) -> _Result:
+        for name in sorted(keywords.keys() - (known - {"reading"})):
+            raise TypeError(f"{command.__name__}() got an unexpected keyword argument {name!r}")
+        return command(*arguments, **keywords)
+
+    return checked
 
 
 def read_study(root: Path, **reading: Unpack[Reading]) -> Study:
@@ -35,17 +56,17 @@ def read_study(root: Path, **reading: Unpack[Reading]) -> Study:
     return study
 
 
+@takes_reading
 def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[str]]:
     """As much of a study as can be read, and one line for each problem with the rest.
 
     Raises StudyError only where the folders cannot be listed, or the table is over a limit.
     """
-    if unknown := reading.keys() - Reading.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    problems: list[str] = []
-    layout = read_layout(root, problems)
-    cautions = list(search_for_pictures(root))
-    joined = _join_table(root, layout, reading, problems, cautions)
+    given = reading.get("ratings")
+    snapshot = take_snapshot(root, None if given is None else Path(given))
+    layout, problems = snapshot.layout, list(snapshot.problems)
+    cautions = [*snapshot.cautions, *search_for_pictures(root)]
+    joined = _join_table(root, snapshot, reading, problems, cautions)
     if not layout.drawings:
         problems.append(
             f"{root}: the study has no drawings. Put them in {root / 'drawings' / '<brand>'}."
@@ -57,6 +78,7 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
     references = [Reference(file=file, brand=brand) for file, brand in layout.references.items()]
     study = Study(
         root=root,
+        table=snapshot.table.path if isinstance(snapshot.table, TableFile) else None,
         brands=tuple(sorted(drawn.union(layout.references.values()))),
         drawings=tuple(sorted(joined.drawings, key=_drawing_order)),
         references=tuple(sorted(references, key=lambda r: (r.brand, r.file))),
@@ -72,15 +94,16 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
 
 
 def _join_table(
-    root: Path, layout: Layout, reading: Reading, problems: list[str], cautions: list[Caution]
+    root: Path, snapshot: Snapshot, reading: Reading, problems: list[str], cautions: list[Caution]
 ) -> Joined:
-    columns, given = ColumnNames(reading.get("columns")), reading.get("ratings")
+    columns, layout, file = ColumnNames(reading.get("columns")), snapshot.layout, snapshot.table
     try:
-        path = find_table(root) if given is None else Path(given)
-        if given is None:
-            cautions += search_for_tables(root, path, problems)
-        if path:
-            table = _read_rated_or_not(path, columns, problems, cautions)
+        if isinstance(file, StudyError):
+            raise file
+        if reading.get("ratings") is None:
+            cautions += search_for_tables(root, file.path if file else None, problems)
+        if file:
+            table = _read_rated_or_not(file, columns, problems, cautions)
             joined = join(
                 layout,
                 table,
@@ -103,24 +126,24 @@ def _join_table(
 
 
 def _read_rated_or_not(
-    path: Path, columns: ColumnNames, problems: list[str], cautions: list[Caution]
+    file: TableFile, columns: ColumnNames, problems: list[str], cautions: list[Caution]
 ) -> Table:
     """A table may say only who drew what, so long as no column could be the ratings."""
     try:
-        return read_table(path, REQUIRED_COLUMNS, problems, columns)
+        return read_table(file, REQUIRED_COLUMNS, problems, columns)
     except NoHeaderError as error:
         try:
-            table = read_table(path, ("file", "participant"), problems, columns)
+            table = read_table(file, ("file", "participant"), problems, columns)
         except NoHeaderError:
             raise error from None
     for row in table.rows.values():
         for column, cell in row.items():
             if column not in OWN_COLUMNS and is_number(cell):
                 raise StudyError(
-                    f'{path}: no column is named "rating", and {quote(column)} holds numbers. '
+                    f'{file.path}: no column is named "rating", and {quote(column)} holds numbers. '
                     'Give the ratings\' column as --column rating=NAME, or add an empty "rating".'
                 )
-    cautions.append(Caution(message=f'{path} has no "rating" column, so no drawing is rated.'))
+    cautions.append(Caution(message=f'{file.path} has no "rating" column, so no drawing is rated.'))
     return table
 
 

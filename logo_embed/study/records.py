@@ -1,6 +1,6 @@
 """What a study holds, once its folders and its table have been read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -48,6 +48,12 @@ class Caution:
     places: tuple[str, ...] = ()
 
 
+def caution_about(message: str, places: Iterable[str]) -> Iterator[Caution]:
+    """One caution, with the number of `places` in its message, unless there are none."""
+    if listed := tuple(places):
+        yield Caution(message=message.format(f"{len(listed):,}"), places=listed)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Study:
     """Files are relative to `root`, with forward slashes. Everything is sorted by brand and file.
@@ -59,6 +65,7 @@ class Study:
     brands: tuple[str, ...]
     drawings: tuple[Drawing, ...]
     references: tuple[Reference, ...]
+    table: Path | None = None  # The table that was read, wherever it is.
     ranked: bool = False  # The ratings are ranks within a brand, and say nothing between brands.
     notes: tuple[str, ...] = ()  # Sentences that every result must carry: what was left out.
     excluded: tuple[Drawing, ...] = ()  # Left out by the table's `exclude` column.
@@ -71,3 +78,22 @@ class Study:
     def simulated(self) -> bool:
         """Whether it holds drawings of the built-in study, which say so in their names."""
         return any(d.file and Path(d.file).name.startswith(SIMULATED_PREFIX) for d in self.drawings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked:
+    """As much of a study as could be read. Its `notes` and `cautions` stop no command."""
+
+    study: Study
+    problems: tuple[str, ...]  # Each would stop a command.
+    blank: tuple[str, ...] = ()  # The files with nothing on them.
+    sheet: Path | None = None  # Where the sheet is, if one was drawn.
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    @property
+    def ratings(self) -> dict[str, float]:
+        """Each rated file's mean rating."""
+        return {d.file: d.rating for d in self.study.drawings if d.file and d.rating is not None}

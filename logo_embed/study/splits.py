@@ -1,25 +1,38 @@
-"""Part a study by participant, so that a held-out figure is about people the model never met."""
+"""Split a study by participant, so that a held-out figure is about people the model never met."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
 
 import numpy as np
-import scipy
+
+from logo_embed.catalogue import ModelSpec, Recipe
+from logo_embed.errors import StudyError
+from logo_embed.study.framed import FramedStudy
+
+SplitPart = Literal["training", "held_out"]
+SPLIT_PARTS: tuple[SplitPart, ...] = ("training", "held_out")
 
 
-def group_drawings(
-    participants: Sequence[str | None], hashes: np.ndarray, blank: np.ndarray
-) -> np.ndarray:
-    """Number the sets of drawings that must stay together: one participant's, and exact copies."""
-    first: dict[str | bytes, int] = {}
-    links = [
-        (row, first.setdefault(key, row))
-        for row, participant in enumerate(participants)
-        for key in (participant, None if blank[row] else bytes(hashes[row]))
-        if key is not None
-    ]
-    ends = np.array(links, int).reshape(-1, 2).T
-    graph = scipy.sparse.coo_array((np.ones(len(links)), tuple(ends)), shape=(len(hashes),) * 2)
-    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
+@dataclass(frozen=True, kw_only=True)
+class Split:
+    """The drawings that a model learnt from, and those of the participants whom it never met."""
+
+    trained: np.ndarray
+    held_out: np.ndarray
+    blank: np.ndarray
+
+    @classmethod
+    def around(
+        cls, framed: FramedStudy, trained: np.ndarray, *, share: float | None = None, fold: int = 0
+    ) -> Self:
+        """`share` and `fold` are as for `mark_unseen`."""
+        groups, brands, blank = framed.groups, framed.brands, framed.blank
+        held_out = mark_unseen(groups, brands, blank, trained, share=share, fold=fold)
+        return cls(trained=trained, held_out=held_out, blank=blank)
+
+    def rows(self, part: SplitPart) -> np.ndarray:
+        """Mark a part's drawings. A blank never trains, but counts with its participant's."""
+        return self.held_out if part == "held_out" else self.trained | (self.blank & ~self.held_out)
 
 
 def deal_groups(groups: np.ndarray, brands: np.ndarray, seed: int) -> np.ndarray:
@@ -59,8 +72,8 @@ def mark_unseen(
 ) -> np.ndarray:
     """Mark the drawings of the groups that have none among the `trained`.
 
-    Someone who drew only blanks never trains, so such groups are dealt to the two sides by `share`,
-    or else as the others fell. All on one side, their easy grades would flatter it.
+    Someone who drew only blanks never trains. Blanks are easy to grade, so to count all such people
+    as unseen would flatter the model. Only `share` of them are, by default as many as of others.
     """
     unseen, idle = ~np.isin(groups, groups[trained]), ~np.isin(groups, groups[~blank])
     if idle.any() and not idle.all():
@@ -73,3 +86,34 @@ def mark_unseen(
 def _take_share(places: np.ndarray, share: float) -> np.ndarray:
     """Mark evenly spaced places in a queue."""
     return np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
+
+
+def choose_training(framed: FramedStudy, holdout: float, seed: int, fold: int = 0) -> np.ndarray:
+    """Mark the drawings that are not blank, and not a held-out participant's."""
+    drawn = ~framed.blank
+    if drawn.sum() < 2:
+        raise StudyError(
+            f"{framed.study.root}: training needs at least two drawings that are not blank."
+        )
+    trained = drawn.copy()
+    trained[drawn] = ~hold_out(framed.groups[drawn], framed.brands[drawn], holdout, seed, fold)
+    return trained
+
+
+def require_trainable(
+    framed: FramedStudy, trained: np.ndarray, spec: ModelSpec, recipe: Recipe
+) -> None:
+    """Raise StudyError if the marked drawings lack what this model learns from."""
+    root = framed.study.root
+    if spec.needs_brands and len(np.unique(framed.brands[trained])) < 2:
+        raise StudyError(
+            f"{root}: this model learns by telling brands apart, and only one brand has drawings. "
+            "Add another, or train likeness or the vae."
+        )
+    rated = trained & ~np.isnan(framed.ratings)
+    brands, ratings = framed.brands[rated].tolist(), framed.ratings[rated].tolist()
+    if recipe.relevance and len(set(zip(brands, ratings, strict=True))) == len(set(brands)):
+        raise StudyError(
+            f"{root}: relevance comes from ratings, and no brand has two training drawings that "
+            "are rated differently. Rate more drawings, or leave out --sampling."
+        )

@@ -10,7 +10,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from logo_embed.errors import StudyError
-from logo_embed.study.cautions import caution_about
 from logo_embed.study.folders import (
     TABLE_SUFFIXES,
     Layout,
@@ -21,7 +20,7 @@ from logo_embed.study.folders import (
     walk,
 )
 from logo_embed.study.names import name_key, quote
-from logo_embed.study.records import Caution
+from logo_embed.study.records import Caution, caution_about
 from logo_embed.study.tables.columns import holds_ratings, is_unnamed
 from logo_embed.study.tables.joining import Joined
 from logo_embed.study.tables.matching import Matcher

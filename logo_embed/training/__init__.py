@@ -1,1 +1,1 @@
-"""Batches, augmentation, the optimiser, precision and the loop."""
+"""One training. `pipeline` tells it from top to bottom, and the rest are its parts."""

@@ -3,7 +3,6 @@
 import io
 import json
 import logging
-import os
 import shutil
 import time
 import uuid
@@ -11,13 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
-from zipfile import BadZipFile
 
 import numpy as np
 from filelock import FileLock
 from tqdm import tqdm
 
 from logo_embed.errors import RunError
+from logo_embed.files import read_arrays, write_durably
 
 History = list[dict[str, float]]
 
@@ -48,9 +47,9 @@ class Progress:
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            described = json.loads(arrays["described"].item())
-            return cls(**described, order=arrays["order"], state=arrays["state"].tobytes())
+        arrays = read_arrays(io.BytesIO(content))
+        described = json.loads(arrays["described"].item())
+        return cls(**described, order=arrays["order"], state=arrays["state"].tobytes())
 
 
 class Checkpoint:
@@ -91,7 +90,7 @@ class Checkpoint:
             progress = Progress.from_bytes((self.folder / _FILE).read_bytes())
         except FileNotFoundError:
             return None
-        except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile) as error:
+        except (OSError, ValueError, LookupError, TypeError) as error:
             raise RunError(
                 f"{self.folder}: the checkpoint is damaged, and cannot be resumed. Delete it."
             ) from error
@@ -104,10 +103,7 @@ class Checkpoint:
         try:
             self._lock.acquire()
             self.folder.mkdir(exist_ok=True)
-            with draft.open("wb") as stream:
-                stream.write(progress.to_bytes())
-                stream.flush()
-                os.fsync(stream.fileno())
+            write_durably(draft, progress.to_bytes())
             draft.replace(self.folder / _FILE)
             self.step, self._failing = progress.step, False
         except OSError as error:

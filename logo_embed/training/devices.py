@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -60,20 +60,20 @@ class Devices:
         bodies = self._gather(np.frombuffer(padded, "int64"))
         return [bodies[row].tobytes()[: headers[row, 1]] for row in headers[:, 0].argsort()]
 
-    def ask_first(self, work: Callable[[], bytes]) -> bytes:
-        """Do the work on the first machine alone. All get its result, or its failure."""
-        if not self.first:
-            answer = self.exchange(b"")[0]
-            if answer.startswith(b"!"):
-                raise TrainingError(f"The first machine stopped: {answer[1:].decode()}")
-            return answer[1:]
+    def broadcast(self, message: bytes) -> bytes:
+        """The first machine's message, on every machine."""
+        return self.exchange(message if self.first else b"")[0]
+
+    @contextmanager
+    def sharing_failure(self) -> Iterator[None]:
+        """For a block in which the first machine works alone. If it fails, all stop."""
         try:
-            result = work()
+            yield
         except (LogoEmbedError, OSError) as error:
-            self.exchange(f"!{error}".encode(errors="replace"))
+            self.broadcast(f"The first machine stopped: {error}".encode(errors="replace"))
             raise
-        self.exchange(b"=" + result)
-        return result
+        if failure := self.broadcast(b""):
+            raise TrainingError(failure.decode())
 
     @contextmanager
     def in_contact(self) -> Iterator[None]:

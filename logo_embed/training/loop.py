@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from logo_embed.console import progress_bar
 from logo_embed.errors import TrainingError
+from logo_embed.networks.precision import TRUE_FLOAT32
 from logo_embed.objectives.mining import mine_triplets
 from logo_embed.objectives.objective import Batch, Logs, Objective
 from logo_embed.training.batches import Batches
@@ -20,7 +21,11 @@ from logo_embed.training.signals import postponing_stops
 _MINING_BAND = 0.2  # The paper's alpha, in squared distance. RankNet's own margin is not squared.
 
 _LEAST_SPREAD = 1e-3  # Of at most 1 for normalised embeddings. Healthy training stays far above it.
-LEAST_SCALE = 2**-4  # Each overflow halves the loss scale. This low, scaling is not the cure.
+_LEAST_SCALE = 2**-4  # Each overflow halves the loss scale. This low, scaling is not the cure.
+
+
+class DivergenceError(TrainingError):
+    """The same settings would fail in the same way, so there is nothing to resume."""
 
 
 class Loop:
@@ -50,8 +55,9 @@ class Loop:
             write_state(self.model, start.state)
         history, order, coming = list(start.history), start.order, None
         with (
+            TRUE_FLOAT32,
             postponing_stops() as stopping,
-            ThreadPoolExecutor(1) as drawer,
+            ThreadPoolExecutor(1) as prefetcher,
             progress_bar(task, steps, done=start.step) as bar,
         ):
             for step in range(start.step, steps):
@@ -63,7 +69,7 @@ class Loop:
                 done = step + 1
                 ends_epoch = done == steps or done % batches.steps_per_epoch == 0
                 # The next batch is drawn while this one trains.
-                coming = None if ends_epoch else drawer.submit(batches.draw, done, order)
+                coming = None if ends_epoch else prefetcher.submit(batches.draw, done, order)
                 logs = {name: float(value) for name, value in self.take_step(batch).items()}
                 check_step(logs, done, steps)
                 if self.model.scales_loss:
@@ -104,14 +110,14 @@ class Loop:
         if batches.recipe.batching != "mined":
             return batches.shuffle(epoch)
         # Machines that round differently would each mine triplets of their own.
-        mined = self.devices.ask_first(lambda: _mine(self._embed, batches, epoch).tobytes())
-        return np.frombuffer(mined, batches.rows.dtype)
+        mined = _mine(self._embed, batches, epoch).tobytes() if self.devices.first else b""
+        return np.frombuffer(self.devices.broadcast(mined), batches.rows.dtype)
 
     def _allow_for_skips(self, history: History, done: int) -> None:
         optimiser = self.model.optimizer
         # It counts only the steps that it took, so its rate would lag and never reach zero.
         optimiser.iterations.assign(done)
-        if optimiser.dynamic_scale.numpy() < LEAST_SCALE:
+        if optimiser.dynamic_scale.numpy() < _LEAST_SCALE:
             raise overflowed(history, done)
 
 
@@ -132,10 +138,6 @@ def _mine(embed: Callable[[np.ndarray], tf.Tensor], batches: Batches, epoch: int
         weights=None if chances is None else chances / chances.max(),
     )
     return rows[triplets.ravel()]
-
-
-class DivergenceError(TrainingError):
-    """The same settings would fail in the same way, so there is nothing to resume."""
 
 
 def check_step(logs: dict[str, float], step: int, steps: int) -> None:
@@ -166,6 +168,10 @@ def overflowed(history: History, step: int) -> DivergenceError:
 
 
 def read_state(model: Objective) -> bytes:
+    """All that training changes: weights, random streams, logs and the optimiser's memory.
+
+    Every replica holds the same, so a state moves freely between one device and several.
+    """
     return b"".join(copies[0].numpy().tobytes() for copies in _list_variables(model))
 
 

@@ -4,7 +4,7 @@ import keras
 import tensorflow as tf
 
 _MOMENTUM = 0.9
-_BOOST = 4  # An orthogonal update has small entries, so it takes this multiple of the rate.
+_BOOST = 4  # An orthogonal update has small entries, so it takes this many times the rate.
 
 
 @tf.function(autograph=False)  # Traced once for each shape, however many kernels share it.

@@ -1,165 +1,211 @@
-"""Take a job from wherever it stopped to one saved version. Importing this imports TensorFlow."""
+"""One training, from a framed study to a saved version. Importing this imports TensorFlow."""
 
 import json
 import logging
-from collections.abc import Callable
-from dataclasses import asdict, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import keras
 import numpy as np
 
 from logo_embed.analysis.evaluation import Evaluation, Figures
 from logo_embed.arrays import LargeArray
-from logo_embed.catalogue import MODELS, Level, Recipe
-from logo_embed.exporting.saving import Learnt, save_version
+from logo_embed.catalogue import Level
+from logo_embed.exporting.saving import save_version
 from logo_embed.grades import Grader
-from logo_embed.likeness.examples import choose_level, gather_examples
 from logo_embed.likeness.features import extract_features
-from logo_embed.likeness.learning import add_embedding, learn_grader
+from logo_embed.likeness.learning import learn_from_study
 from logo_embed.likeness.weights import REPOSITORY
 from logo_embed.litert import run_litert
-from logo_embed.networks import build_pixels
-from logo_embed.networks.portable import export, make_portable
+from logo_embed.networks.portable import Exported, export, make_portable
+from logo_embed.networks.precision import choose_precision
+from logo_embed.provenance import describe_software, digest
 from logo_embed.runs.applying import evaluate_version
-from logo_embed.runs.version import read_version
+from logo_embed.runs.training_drawings import TrainingDrawings
+from logo_embed.runs.version import HeldOut, Version, read_version
 from logo_embed.study.framed import FramedStudy
+from logo_embed.study.splits import SPLIT_PARTS
 from logo_embed.training.checkpoints import Progress
-from logo_embed.training.devices import Devices
-from logo_embed.training.resuming import Attempt, Job, attempting, hash_job, require_agreement
-from logo_embed.training.trainer import Trainer
-
-Saved = tuple[Path, Evaluation]
+from logo_embed.training.devices import Devices, find_devices
+from logo_embed.training.resuming import Attempt, Job, attempting, describe_job, require_agreement
+from logo_embed.training.settings import TrainingSettings
+from logo_embed.training.trainer import Trainer, find_builder
 
 _log = logging.getLogger(__name__)
 
 
-def finish_job(
+class Saved(NamedTuple):
+    path: Path
+    evaluation: Evaluation
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Learnt:
+    """What learning made, with its features for all of the study's drawings."""
+
+    exported: Exported
+    features: LargeArray
+    grader: Grader | None  # None without references.
+    level: Level
+    settings: Mapping[str, Any]  # These two go into the version's record.
+    record: Mapping[str, Any]
+    other_networks: Mapping[str, keras.Model] = field(default_factory=dict)
+
+
+def train_and_save(
     run: Path,
-    job: Job,
-    learn: Callable[[Attempt], Learnt],
+    settings: TrainingSettings,
     framed: FramedStudy,
     trained: np.ndarray,
+    weights: Path | None,
     *,
-    devices: Devices,
     resume: bool,
 ) -> Saved:
-    """Only the first machine touches the run, so the others need not share its disk."""
+    """Learn from the marked drawings, carrying on if asked, and add the version to the run.
 
-    def begin() -> Saved | None:
-        if not (path := attempt.begin(resume=resume)):
-            return None
-        version = read_version(path)
-        return path, evaluate_version(version, framed, version.study_features(framed))
-
-    def save() -> Saved:
-        record = {**learnt.record, "job_sha256": hash_job(job)}
-        return save_version(run, job["--model"], replace(learnt, record=record), framed, trained)
+    Every machine of a cluster runs this. Only the first touches the run, so the others need not
+    share its disk. `weights` is the likeness model's pretrained ones.
+    """
+    spec, _ = settings.look_up()
+    devices = find_devices(settings.cluster) if spec.objective else Devices.alone()
+    precision = choose_precision(settings.precision) if spec.objective else "float32"
+    settings = replace(settings, precision=precision)
+    job, saved = describe_job(settings, framed, weights), None
 
     with devices.in_contact(), attempting(run, job) as attempt:
         require_agreement(job | {"--resume": resume or None}, devices)
-        if saved := _on_first(devices, begin):
+
+        with devices.sharing_failure():
+            if devices.first and (path := attempt.begin(resume=resume)):
+                version = read_version(path)
+                saved = Saved(
+                    path, evaluate_version(version, framed, version.study_features(framed))
+                )
+        if saved := _share(saved, devices):
             return saved
-        if devices.cluster:
-            attempt.progress = Progress.from_bytes(devices.ask_first(attempt.progress.to_bytes))
-        learnt = learn(attempt)
-        saved = _on_first(devices, save)
+        attempt.progress = Progress.from_bytes(devices.broadcast(attempt.progress.to_bytes()))
+
+        if weights:
+            learnt = _learn_likeness(settings, framed, trained, weights)
+        else:
+            learnt = _learn_network(settings, framed, trained, devices, attempt)
+
+        with devices.sharing_failure():
+            if devices.first:
+                version = _build_version(settings.model, learnt, framed, trained)
+                evaluation = evaluate_version(version, framed, learnt.features)
+                version = replace(version, record=_record(settings, job, learnt, evaluation))
+                path = save_version(run, version, learnt.exported, learnt.other_networks)
+                saved = Saved(path, evaluation)
+        saved = _share(saved, devices)
     assert saved
     return saved
 
 
-def _on_first(devices: Devices, work: Callable[[], Saved | None]) -> Saved | None:
-    """Do the work on the first machine, and give its result on all."""
-    if not devices.cluster:
-        return work()
-
-    def describe() -> bytes:
-        saved = work()
-        return json.dumps(saved and [str(saved[0]), asdict(saved[1])]).encode()
-
-    if not (answer := json.loads(devices.ask_first(describe))):
-        return None
-    path, fields = answer
-    if not devices.first:
-        _log.info(f"The version is on the first machine, {devices.cluster.addresses[0]}.")
-    parts = {part: Figures(**fields[part]) for part in ("training", "held_out")}
-    return Path(path), Evaluation(**fields | parts | {"notes": tuple(fields["notes"])})
-
-
-def learn_network(
-    model: str,
-    method: Recipe,
+def _learn_network(
+    settings: TrainingSettings,
     framed: FramedStudy,
     trained: np.ndarray,
-    *,
-    seed: int,
-    epochs: int | None,
-    precision: str,
     devices: Devices,
     attempt: Attempt,
-) -> Learnt:
+) -> _Learnt:
     """Train one of the paper's networks. Its features come from the copy that `embed` uses."""
-    spec, where = MODELS[model], devices.describe()
-    _log.info(f"Training {model} on {_count(framed, trained)}, using {where} in {precision}.")
-    rows = np.flatnonzero(trained)
-    if spec.objective is None:
-        networks, steps, history = {"model": build_pixels()}, 0, []
-    else:
-        steps = method.count_steps(len(rows), epochs)
-        trainer = Trainer(spec, method, framed, steps=steps, precision=precision, devices=devices)
+    (spec, recipe), precision, where = settings.look_up(), settings.precision, devices.describe()
+    _log.info(
+        f"Training {settings.model} on {framed.describe(trained)}, using {where} in {precision}."
+    )
+    if spec.objective:
+        rows = np.flatnonzero(trained)
+        steps = recipe.count_steps(len(rows), settings.epochs)
+        trainer = Trainer(spec, recipe, framed, steps=steps, precision=precision, devices=devices)
         checkpoint = attempt.checkpoint if devices.first else None
-        history = trainer.fit(rows, seed, start=attempt.progress, checkpoint=checkpoint)
+        history = trainer.fit(rows, settings.seed, start=attempt.progress, checkpoint=checkpoint)
         networks = {name: make_portable(network) for name, network in trainer.networks.items()}
+    else:
+        networks, steps, history = {"model": find_builder(spec, recipe)()}, 0, []
     exported, grader = export(networks.pop("model")), None
     if len(framed.references):
-        references = run_litert(exported.litert, framed.references)
+        references = run_litert(exported.litert, framed.references)[:]
         grader = Grader(references=references, brands=framed.reference_brands)
-    settings = {**asdict(method), "precision": precision, "epochs": len(history), "steps": steps}
-    return Learnt(
+    return _Learnt(
         exported=exported,
         features=run_litert(exported.litert, framed.pictures),
         grader=grader,
-        level="ratings" if method.relevance else "brands" if spec.needs_brands else "nothing",
-        record={"settings": settings, "device": where, "history": history},
+        level="ratings" if recipe.relevance else "brands" if spec.needs_brands else "nothing",
+        settings={**asdict(recipe), "precision": precision, "epochs": len(history), "steps": steps},
+        record={"device": where, "history": history},
         other_networks=networks,
     )
 
 
-def learn_likeness(
-    framed: FramedStudy, trained: np.ndarray, *, seed: int, asked: Level | None, weights: Path
-) -> Learnt:
+def _learn_likeness(
+    settings: TrainingSettings, framed: FramedStudy, trained: np.ndarray, weights: Path
+) -> _Learnt:
     """Learn the grader that `score` learns for each fold, once."""
-    exported, features, references = extract_features(framed, weights)
-    grader, level = learn_likeness_grader(
-        framed, features, references, trained, seed=seed, asked=asked
-    )
-    return Learnt(
-        exported=exported,
-        features=features,
+    features = extract_features(framed, weights)
+    grader, level = learn_from_study(framed, features, trained, settings.learn_from, settings.seed)
+    return _Learnt(
+        exported=features.network,
+        features=features.drawings,
         grader=grader,
         level=level,
-        record={"settings": {"backbone": REPOSITORY}, "history": []},
+        settings={"backbone": REPOSITORY},
+        record={"history": []},
     )
 
 
-def learn_likeness_grader(
-    framed: FramedStudy,
-    features: LargeArray,
-    references: np.ndarray,
-    trained: np.ndarray,
-    *,
-    seed: int,
-    asked: Level | None,
-) -> tuple[Grader, Level]:
-    """A grader that also embeds, and the most that the marked drawings let it learn from."""
-    examples, _ = gather_examples(framed, features, references, trained, seed)
-    level, notes = choose_level(examples, asked, examples.groups)
-    _log.info(" ".join([*notes, f"Learning from {level}, with {_count(framed, trained)}."]))
-    blanks = framed.blank & np.isin(framed.groups, examples.groups)
-    grader = learn_grader(examples, level, framed.ratings[blanks])
-    return add_embedding(grader, examples, level), level
+def _build_version(
+    model: str, learnt: _Learnt, framed: FramedStudy, trained: np.ndarray
+) -> Version:
+    grader, names = learnt.grader, framed.study.brands
+    embeddings = grader.embed_all(learnt.features) if grader else learnt.features[:]
+    training = TrainingDrawings.choose(framed, embeddings, trained)
+    if grader is None:
+        # With no references, each brand's mean drawing stands in, so a server can name brands.
+        places, brands = np.unique(training.brands, return_inverse=True)
+        names, training = tuple(names[i] for i in places), replace(training, brands=brands)
+        grader = Grader(references=training.average_by_brand(), brands=np.arange(len(names)))
+    return Version(
+        model=model,
+        level=learnt.level,
+        simulated=framed.study.simulated,
+        brands=names,
+        framing=framed.framing,
+        litert=learnt.exported.litert,
+        grader=grader,
+        training=training,
+        training_brands=names,
+        held_out=HeldOut.choose(framed, learnt.features, trained, grader, names),
+        record={},
+    )
 
 
-def _count(framed: FramedStudy, trained: np.ndarray) -> str:
-    kind = "simulated drawings" if framed.study.simulated else "drawings"
-    tone = "" if framed.framing.colour else ", in grey as none has colour"
-    return f"{trained.sum():,} of {len(trained):,} {kind}{tone}"
+def _record(
+    settings: TrainingSettings, job: Job, learnt: _Learnt, evaluation: Evaluation
+) -> dict[str, Any]:
+    """How a version came about, for its run.json."""
+    return {
+        "seed": settings.seed,
+        "holdout": settings.holdout,
+        "settings": {"recipe": settings.recipe, **learnt.settings},
+        **learnt.record,
+        "job_sha256": digest(job),
+        "libraries": describe_software(),
+        # The notes may name files, which a version never does.
+        "figures": asdict(replace(evaluation, notes=())),
+    }
+
+
+def _share(saved: Saved | None, devices: Devices) -> Saved | None:
+    """What the first machine has, on every machine."""
+    message = json.dumps(saved and [str(saved.path), asdict(saved.evaluation)])
+    answer = json.loads(devices.broadcast(message.encode()))
+    if devices.first or not answer:
+        return saved
+    assert devices.cluster
+    _log.info(f"The version is on the first machine, {devices.cluster.addresses[0]}.")
+    path, fields = answer
+    parts = {part: Figures(**fields[part]) for part in SPLIT_PARTS}
+    return Saved(Path(path), Evaluation(**fields | parts | {"notes": tuple(fields["notes"])}))

@@ -1,50 +1,43 @@
 """What makes two trainings the same job, and which unfinished one to carry on or clear away."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import keras
 import numpy as np
+import tensorflow as tf
 
 from logo_embed.errors import RunError, TrainingError
-from logo_embed.runs.numbering import EXTRAS
+from logo_embed.provenance import describe_code, digest, digest_file
+from logo_embed.runs.version import list_jobs
 from logo_embed.study.framed import FramedStudy
 from logo_embed.training.checkpoints import Checkpoint, Progress
+from logo_embed.training.devices import Devices
 from logo_embed.training.loop import DivergenceError
+from logo_embed.training.settings import TrainingSettings
 
-if TYPE_CHECKING:
-    from logo_embed.training.devices import Devices
-
-Job = dict[str, Any]  # Settings by the names that users know, and a hash of each part of the study.
+Job = dict[
+    str, Any
+]  # Settings by the names that users know, and a digest of each part of the study.
 
 _log = logging.getLogger(__name__)
 
 
-def describe_job(framed: FramedStudy, **settings: Any) -> Job:
-    """It goes by what the study holds, so the study may move."""
-    parts = {
-        "drawings": [framed.hashes],
-        "brands": [np.array(framed.study.brands), framed.brands],
-        "references": [framed.references, framed.reference_brands],
-        "participants": [framed.groups],
-        "ratings": [np.nan_to_num(framed.ratings, nan=np.inf)],
+def describe_job(settings: TrainingSettings, framed: FramedStudy, weights: Path | None) -> Job:
+    """It goes by what the study and the weights hold, so they may move."""
+    spec, recipe = settings.look_up()
+    values = vars(settings) | {
+        "holdout": float(settings.holdout),
+        "beta": recipe.beta if spec.takes_beta else None,
+        "weights": digest_file(weights)[:16] if weights else None,
     }
-    study = {
-        name: hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
-        for name, arrays in parts.items()
-    }
-    options = {f"--{name.replace('_', '-')}": value for name, value in settings.items()}
-    return {**options, "logo-embed": metadata.version("logo-embed"), "study": study}
-
-
-def hash_job(job: Job) -> str:
-    return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()
+    options = {f"--{n.replace('_', '-')}": v for n, v in values.items() if n != "cluster"}
+    return {**options, "logo-embed": describe_code(), "study": framed.digest_parts()}
 
 
 def list_differences(one: Job, other: Job, wording: str) -> list[str]:
@@ -54,18 +47,15 @@ def list_differences(one: Job, other: Job, wording: str) -> list[str]:
         for name in other
         if name != "study" and one.get(name) != other[name]
     ]
-    parts = [part for part, digest in other["study"].items() if one["study"].get(part) != digest]
+    parts = [part for part, value in other["study"].items() if one["study"].get(part) != value]
     # One drawing more changes every later part too.
     return found + [f"the study's {part} differ" for part in parts[:1]]
 
 
-def require_agreement(job: Job, devices: "Devices") -> None:
+def require_agreement(job: Job, devices: Devices) -> None:
     """Raise TrainingError on every machine, unless all were given the same job."""
     if not devices.cluster:
         return
-    import keras
-    import tensorflow as tf
-
     own = job | {
         "the number of GPUs": len(tf.config.get_visible_devices("GPU")),
         "TensorFlow": tf.__version__,
@@ -97,11 +87,11 @@ class Attempt:
 
     def begin(self, *, resume: bool) -> Path | None:
         """Take up a checkpoint or start one. Gives the version if there is nothing left to do."""
-        versions = _list_versions(self.run)
+        versions = list_jobs(self.run)
         unfinished = _sweep(self.run)
         if resume and self._take_up(unfinished):
             return None
-        if resume and (same := [n for n in versions if versions[n] == hash_job(self.job)]):
+        if resume and (same := [n for n in versions if versions[n] == digest(self.job)]):
             version = self.run / str(max(same))
             _log.info(f"There is nothing to resume: this training finished, as {version}.")
             return version
@@ -180,24 +170,21 @@ def _sweep(run: Path, *, quiet: bool = False) -> dict[Checkpoint, Progress]:
             if not quiet:
                 _log.warning(str(error))
             continue
-        if progress and hash_job(progress.job) not in _list_versions(run, progress.after).values():
+        if progress and not _was_saved(progress, run):
             unfinished[checkpoint] = progress
         elif checkpoint.claim():
             checkpoint.remove()
     return unfinished
 
 
+def _was_saved(progress: Progress, run: Path) -> bool:
+    """Whether a version of its job has been added since it began."""
+    return any(
+        n > progress.after and job == digest(progress.job) for n, job in list_jobs(run).items()
+    )
+
+
 def _is_stopped(checkpoint: Checkpoint) -> bool:
     stopped = checkpoint.claim()
     checkpoint.release()
     return stopped
-
-
-def _list_versions(run: Path, after: int = 0) -> dict[int, str | None]:
-    """The hash of each later version's job, by the version's number."""
-    jobs = {}
-    for file in run.glob(f"[0-9]*/{EXTRAS}/run.json"):
-        with suppress(OSError, ValueError, TypeError):
-            if (number := int(file.parents[1].name)) > after:
-                jobs[number] = dict(json.loads(file.read_bytes())).get("job_sha256")
-    return jobs

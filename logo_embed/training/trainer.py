@@ -1,19 +1,20 @@
 """Train one of the catalogue's networks on part of a study."""
 
+import pkgutil
 import time
 from dataclasses import dataclass, field
+from functools import partial
 
 import keras
 import numpy as np
-import scipy
 import tensorflow as tf
 
-from logo_embed import networks, objectives
 from logo_embed.catalogue import ModelSpec, Recipe
 from logo_embed.errors import TrainingError
+from logo_embed.metrics.scales import standings
 from logo_embed.networks.precision import building_in
 from logo_embed.objectives.distances import UNRATED
-from logo_embed.objectives.objective import Objective
+from logo_embed.objectives.objective import Builder, Objective
 from logo_embed.study.framed import FramedStudy
 from logo_embed.training.batches import Batches
 from logo_embed.training.checkpoints import Checkpoint, History, Progress
@@ -23,11 +24,7 @@ from logo_embed.training.muon import Muon
 
 _TIMED_STEPS = 12
 
-EMBEDDING_SIZE = 32
 _WARM_UP = 0.08
-# Keras starts at 2**15, and spends a short run's first steps on halving that. The VAE's loss is a
-# sum over pixels, so its gradients are far larger than the others'.
-_LOSS_SCALE, _VAE_LOSS_SCALE = 2.0**13, 2.0**6
 _STEPS_TO_DOUBLE_SCALE = 200
 
 
@@ -85,7 +82,7 @@ class Trainer:
             # A copy that knows of no other device.
             model = self._assemble(0)
             write_state(model, read_state(self._loop.model))
-        return finished_networks(model)
+        return model.networks_to_save()
 
     def _restart(self, seed: int) -> Loop:
         if self._loop:
@@ -118,18 +115,8 @@ class Trainer:
             colour=framed.framing.colour,
             recipe=self.recipe,
             seed=seed,
-            relevance=_rank_ratings(framed, rows) if self.recipe.relevance else None,
+            relevance=_measure_relevance(framed, rows) if self.recipe.relevance else None,
         )
-
-
-def _rank_ratings(framed: FramedStudy, rows: np.ndarray) -> np.ndarray:
-    """Each of these drawings' standing among them in its brand, from 0 to 1, on any scale."""
-    relevance = np.full(len(framed.ratings), UNRATED, "float32")
-    rated = rows[~np.isnan(framed.ratings[rows])]
-    for brand in np.unique(framed.brands[rated]):
-        own = rated[framed.brands[rated] == brand]
-        relevance[own] = (scipy.stats.rankdata(framed.ratings[own]) - 0.5) / len(own)
-    return relevance
 
 
 class WarmUpThenDecay(keras.optimizers.schedules.LearningRateSchedule):
@@ -151,42 +138,28 @@ def assemble(
     Unless `xla` says, Keras chooses it for a single GPU, and not for several or for a CPU.
     """
     keras.utils.set_random_seed(seed)
-    model = _build_objective(spec, recipe, brands, seed)
+    assert spec.objective
+    objective = pkgutil.resolve_name(spec.objective.model)
+    model = objective.from_recipe(find_builder(spec, recipe), recipe, brands=brands, seed=seed)
     kind = Muon if recipe.optimiser == "muon" else keras.optimizers.Adam
     optimiser = kind(WarmUpThenDecay(recipe.rate, steps))
     if model.compute_dtype == "float16":
-        scale = _VAE_LOSS_SCALE if spec.objective == "vae" else _LOSS_SCALE
+        scale = model.first_loss_scale
         optimiser = keras.optimizers.LossScaleOptimizer(optimiser, scale, _STEPS_TO_DOUBLE_SCALE)
     model.compile(optimiser, jit_compile="auto" if xla is None else xla)
     model.optimizer.build(model.trainable_weights)
     return model
 
 
-def _build_objective(spec: ModelSpec, recipe: Recipe, brands: int, seed: int) -> Objective:
-    if spec.objective == "vae":
-        encoder = networks.build_base(size=2 * EMBEDDING_SIZE, normalise=False)
-        decoder = networks.build_decoder(size=EMBEDDING_SIZE)
-        return objectives.VariationalAutoencoder(encoder, decoder, beta=recipe.beta, seed=seed)
-    if spec.network == "trilinear":
-        network = networks.build_trilinear(size=EMBEDDING_SIZE, dropout=recipe.dropout)
-    else:
-        network = networks.build_base(size=EMBEDDING_SIZE)
-    if spec.objective == "softmax":
-        return objectives.SoftmaxModel(
-            network, brands, scale=recipe.scale, smoothing=recipe.smoothing
-        )
-    kind = objectives.TripletModel if spec.objective == "triplet" else objectives.ContrastiveModel
-    return kind(network, margin=recipe.margin, mined=recipe.batching == "mined")
+def find_builder(spec: ModelSpec, recipe: Recipe) -> Builder:
+    """What builds the model's network, with the recipe's dropout if that has any."""
+    assert spec.network
+    build = pkgutil.resolve_name(spec.network)
+    return partial(build, dropout=recipe.dropout) if recipe.dropout else build
 
 
-def finished_networks(model: Objective) -> dict[str, keras.Model]:
-    """What is worth keeping, by name: "model" gives embeddings, and a VAE has its two halves."""
-    if not isinstance(model, objectives.VariationalAutoencoder):
-        return {"model": model.network}
-    mean = model.network.output[:, :EMBEDDING_SIZE]
-    embedding = keras.layers.UnitNormalization(dtype="float32", name="embedding")(mean)
-    return {
-        "model": keras.Model(model.network.input, embedding),
-        "encoder": model.network,
-        "decoder": model.decoder,
-    }
+def _measure_relevance(framed: FramedStudy, rows: np.ndarray) -> np.ndarray:
+    """Each of these drawings' standing among them in its brand, whatever the ratings' scale."""
+    relevance = np.full(len(framed.ratings), np.nan, "float32")
+    relevance[rows] = standings(framed.ratings[rows], framed.brands[rows])
+    return np.nan_to_num(relevance, nan=UNRATED)

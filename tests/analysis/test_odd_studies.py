@@ -8,15 +8,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import make_up
+from made_up import evaluate, make_up
 
 from logo_embed.analysis import evaluation as evaluating
-from logo_embed.analysis.evaluation import TrainingDrawings, evaluate_embeddings
 from logo_embed.analysis.scores import summarise
 from logo_embed.catalogue import LEVELS
 from logo_embed.likeness.cross_fitting import cross_fit
-from logo_embed.likeness.examples import choose_level, gather_examples
-from logo_embed.likeness.learning import add_embedding, learn_grader
+from logo_embed.likeness.features import Features
+from logo_embed.likeness.learning import learn_from_study
 from logo_embed.report import score_files
 from logo_embed.report.evaluate_text import format_evaluation_json, format_evaluations
 from logo_embed.report.score_page import format_score_page
@@ -84,14 +83,11 @@ def test_score_gives_a_result(study, level, trained_share):
 def test_a_trained_model_gets_figures_or_reasons(study, level, share):
     framed, features, references = study
     trained = ~framed.blank & (framed.groups <= share * framed.groups.max())
-    examples, _ = gather_examples(framed, features, references, trained, seed=0)
-    level, _ = choose_level(examples, level, examples.groups)
-    grader = add_embedding(learn_grader(examples, level), examples, level)
+    grader, _ = learn_from_study(framed, Features(None, features, references), trained, level, 0)
     embeddings = grader.embed(features)
     likeness = grader.grade_as(framed.brands, features, framed.blank)
-    known = TrainingDrawings.choose(framed, embeddings, trained)
 
-    evaluation = evaluate_embeddings("likeness", framed, embeddings, likeness, known)
+    evaluation = evaluate("likeness", framed, embeddings, trained, likeness)
 
     assert np.isfinite(np.c_[embeddings, likeness]).all()
     assert_no_gaps(format_evaluations(evaluation) + format_evaluation_json(evaluation))
@@ -142,20 +138,20 @@ def test_a_code_for_missing_on_a_blank_is_not_the_bottom_of_the_scale():
 
 def test_a_model_of_one_brand_gets_no_credit_for_coarse():
     framed, features, _ = make_up([0] * 4, range(4), [0.5] * 4, [[]] * 4)
-    known = TrainingDrawings.choose(framed, features, np.arange(4) < 3)
+    trained = np.arange(4) < 3
 
-    evaluation = evaluate_embeddings("vae", framed, features, None, known)
+    evaluation = evaluate("vae", framed, features, trained)
 
     assert "trained on one brand" in format_evaluations(evaluation)
 
 
 def test_a_huge_search_is_sampled_and_says_so(monkeypatch):
     framed, features, _ = rated_on(1, 0)
-    known = TrainingDrawings.choose(framed, features, framed.groups < 16)
+    trained = framed.groups < 16
     monkeypatch.setattr(evaluating, "_MOST_WORK", 0)
     monkeypatch.setattr(evaluating, "_LEAST_SAMPLE", 30)
 
-    evaluation = evaluate_embeddings("pixels", framed, features, None, known)
+    evaluation = evaluate("pixels", framed, features, trained)
 
     assert (evaluation.training.coarse_sample, evaluation.held_out.coarse_sample) == (30, None)
     assert "training coarse is that of 30 random drawings" in format_evaluations(evaluation)

@@ -11,7 +11,7 @@ from PIL import Image
 from logo_embed import api
 from logo_embed.pictures import loading
 from logo_embed.pictures.framing import Framing
-from logo_embed.study.framed import frame_study
+from logo_embed.study.framed import frame_study, open_study
 from logo_embed.study.reading import read_study
 
 FILES = [f"drawings/{brand}/{brand}{i}.png" for brand in ("crow", "pug") for i in range(3)]
@@ -98,8 +98,7 @@ def test_checking_on_the_way_decodes_once_and_warns_once(odd, monkeypatch):
     monkeypatch.setattr(loading, "read_picture", lambda p: decoded.append(p) or read_picture(p))
     monkeypatch.setattr("logo_embed.study.problems._log.warning", lambda *w: warned.append(w))
 
-    with api.studies.open_study(odd) as study:
-        first = frame_study(study, Framing())
+    first = frame_study(open_study(odd), Framing())
     assert list(Counter(decoded).values()) == [1] * 8
     frame_study(first.study, Framing(crop=False))
 

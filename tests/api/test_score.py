@@ -13,6 +13,8 @@ from PIL import Image
 from logo_embed import api
 from logo_embed.simulated.writing import write_study
 
+pytestmark = pytest.mark.slow
+
 
 def test_score_uses_the_most_that_a_study_allows_and_says_which(cli, own_study, tmp_path):
     edit_table(own_study, lambda rows: [*rows, {"brand": "bozuk", "participant": "forgot"}])
@@ -104,17 +106,6 @@ def test_colour_is_ignored_where_no_drawing_has_any(own_study):
         Image.fromarray(np.roll(Image.open(file), 1, axis=2)).save(file)
 
     assert api.score(data=own_study).grades.likeness == pytest.approx(before, abs=0.02)
-
-
-@pytest.mark.parametrize("content", [None, b"not weights"])
-def test_without_the_weights_score_says_what_to_do(content, cli, study, tmp_path):
-    if content:
-        (tmp_path / "model.safetensors").write_bytes(content)
-
-    result = cli("score", "--data", study, "--weights", tmp_path, "--out", tmp_path, status=1)
-
-    assert "huggingface.co" in result.stderr
-    assert not (tmp_path / "likeness.csv").exists()
 
 
 @pytest.mark.parametrize("name", ["brands.csv", "report.html"])

@@ -13,6 +13,8 @@ from logo_embed.simulated.hand import draw_by_hand
 from logo_embed.simulated.logos import LOGOS
 from logo_embed.simulated.painting import render
 
+pytestmark = pytest.mark.slow
+
 NEW = "aardvark"  # It sorts first, so every other brand's number changes.
 
 

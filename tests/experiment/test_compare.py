@@ -5,12 +5,15 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import shallow
 from PIL import Image
 
 from logo_embed import api
 from logo_embed.objectives import triplet
 from logo_embed.simulated.writing import write_study
 from logo_embed.training.trainer import Trainer
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_block")]
 
 
 def read_csv(path):
@@ -26,7 +29,8 @@ def compared(study, tmp_path_factory):
     """Two repeats of two folds."""
     out = tmp_path_factory.mktemp("compared")
     settings = {"models": "deeprank,vae", "runs": 4, "holdout": 0.5, "epochs": 6}
-    return out, api.compare(data=study, out=out, sampling="relevance", **settings)
+    with shallow.one_block():
+        return out, api.compare(data=study, out=out, sampling="relevance", **settings)
 
 
 @pytest.fixture

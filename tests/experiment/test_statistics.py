@@ -7,13 +7,13 @@ import pytest
 import scipy
 from hypothesis import given
 from hypothesis import strategies as st
+from made_up import evaluate
 
 from logo_embed import metrics
-from logo_embed.analysis.evaluation import TrainingDrawings, evaluate_embeddings
-from logo_embed.experiment.cache import Outcome
 from logo_embed.experiment.differences import Difference, judge_claims
-from logo_embed.experiment.plan import Settings, plan_splits
+from logo_embed.experiment.plan import Settings, plan_rounds
 from logo_embed.experiment.results import summarise_runs
+from logo_embed.grades import Outcome
 from logo_embed.metrics.significance import correct_by_holm
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.framed import frame_study
@@ -25,6 +25,10 @@ SETTINGS = Settings(recipe="tuned", runs=4, holdout=0.5, seed=0, steps=1, precis
 @pytest.fixture(scope="module")
 def framed(study):
     return frame_study(read_study(study), Framing())
+
+
+def plan_splits(*settings):
+    return [each.split for each in plan_rounds(*settings)]
 
 
 def make_up(framed, noise, seed):
@@ -90,8 +94,8 @@ def test_people_who_drew_only_blanks_fall_on_both_sides_like_the_rest(framed):
     assert [split.held_out[alone.blank].sum() for split in splits] == [2] * 5
     assert (sum(split.held_out for split in splits) == 1).all()
     embeddings = make_up(framed, 0.1, 0).drawings
-    known = TrainingDrawings.choose(alone, embeddings, splits[0].trained)
-    assert evaluate_embeddings("made up", alone, embeddings, None, known).held_out.drawings == 20
+    trained = splits[0].trained
+    assert evaluate("made up", alone, embeddings, trained).held_out.drawings == 20
 
 
 def test_ranks_within_a_brand_never_check_the_ranking(framed):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import shallow
 import tensorflow as tf
 from exporting import cpp_loader
 from google.protobuf import text_format
@@ -22,6 +23,8 @@ from logo_embed.catalogue import MODELS
 from logo_embed.simulated.logos import LOGOS
 from logo_embed.simulated.painting import render
 
+pytestmark = pytest.mark.slow
+
 INPUTS = {"serving_default": "image_bytes", "pixels": "pixels"}
 DRAWING = "drawings/avrulo/simulated-p002.png"
 
@@ -30,7 +33,8 @@ DRAWING = "drawings/avrulo/simulated-p002.png"
 def version(request, study, tmp_path_factory):
     if request.param in ("likeness", "visnet"):
         return request.getfixturevalue(request.param).path
-    return api.train(request.param, data=study, out=tmp_path_factory.mktemp("run"), epochs=1).path
+    with shallow.one_block():  # The VisNet has every kind of layer that the deep path has.
+        return api.train(request.param, data=study, out=tmp_path_factory.mktemp("r"), epochs=1).path
 
 
 @pytest.fixture(scope="module")

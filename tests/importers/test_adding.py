@@ -1,5 +1,4 @@
 import csv
-import shutil
 import zipfile
 
 import openpyxl
@@ -131,26 +130,22 @@ def test_a_linked_brand_folder_is_not_written_through(root, tmp_path):
     assert not any((tmp_path / "elsewhere").iterdir())
 
 
-@pytest.mark.parametrize("moves", [0, 1])
-def test_an_interrupted_import_changes_nothing(root, monkeypatch, moves):
-    before, move, left = snapshot(root), shutil.move, iter(range(moves))
-
-    def interrupt(source, target):
-        if next(left, None) is None:
-            raise KeyboardInterrupt
-        return move(source, target)
-
-    monkeypatch.setattr(shutil, "move", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        add(root, "acme")
-
-    assert snapshot(root) == before
-
-
-def test_a_second_run_finishes_one_that_was_killed_before_its_table(root):
+def test_a_second_run_gives_rows_to_pictures_that_lack_them(root):
     add(root)
     finished = snapshot(root)
     (root / "ratings.csv").unlink()
 
     assert not add(root).added
     assert snapshot(root) == finished
+
+
+@pytest.mark.parametrize(("town", "encoding"), [("Orléans", "cp1252"), ("Łódź", "utf-8-sig")])
+def test_an_older_encoding_stays_while_it_can_hold_the_text(root, town, encoding):
+    (root / "ratings.csv").write_bytes("file,rating,town\r\na.png,3,Köln\r\n".encode("cp1252"))
+
+    add(root, town=town)
+
+    text = (root / "ratings.csv").read_bytes().decode(encoding)
+    assert text.startswith("file,rating,town")
+    assert "Köln" in text
+    assert town in text

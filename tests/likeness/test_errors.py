@@ -16,6 +16,8 @@ from logo_embed.simulated.painting import render
 from logo_embed.simulated.parts import mirror, recolour, without
 from logo_embed.simulated.writing import write_study
 
+pytestmark = pytest.mark.slow
+
 # Brands that face one way, each with a part to lose.
 LOST_PARTS = {"avrulo": "tail", "cuvrik": "sun", "dremvo": "hull"}
 

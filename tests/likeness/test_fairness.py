@@ -37,6 +37,7 @@ def test_leaving_a_group_out_matches_a_refit(seed):
         np.testing.assert_allclose(unseen[~rest], x[~rest] @ weights, atol=1e-8)
 
 
+@pytest.mark.slow
 def test_a_grade_depends_on_nothing_else_by_its_participant(own_study):
     before = api.score(data=own_study).grades
     drawings = before.framed.study.drawings
@@ -59,6 +60,7 @@ def test_a_grade_depends_on_nothing_else_by_its_participant(own_study):
     assert moved[~own].max() > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", LEVELS)
 def test_shuffled_ratings_give_an_agreement_of_about_zero(level, tmp_path):
     write_study(tmp_path, participants=60, brands=5)
@@ -72,6 +74,7 @@ def test_shuffled_ratings_give_an_agreement_of_about_zero(level, tmp_path):
     assert abs(tau.value) < 0.12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["brands", "ratings"])
 def test_a_copy_of_a_brand_hardly_moves_its_memorability(level, own_study):
     before = memorability(api.score(data=own_study, learn_from=level))["bozuk"]
@@ -95,6 +98,7 @@ def test_a_copy_of_a_brand_hardly_moves_its_memorability(level, own_study):
     assert after["another"].value == pytest.approx(after["bozuk"].value, abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["brands", "ratings"])
 def test_a_brand_with_few_drawings_is_not_marked_down_and_gets_a_wide_interval(level, tmp_path):
     write_study(tmp_path, participants=60, brands=5)
@@ -111,6 +115,7 @@ def test_a_brand_with_few_drawings_is_not_marked_down_and_gets_a_wide_interval(l
     assert abs(few.value - expected) < (few.high - few.low) / 4
 
 
+@pytest.mark.slow
 def test_five_brands_of_a_dozen_give_wide_intervals(tmp_path):
     write_study(tmp_path, participants=12, brands=5)
 

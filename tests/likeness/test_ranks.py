@@ -5,9 +5,8 @@ import json
 import numpy as np
 import pytest
 import scipy
-from made_up import make_up, unit
+from made_up import evaluate, make_up, unit
 
-from logo_embed.analysis.evaluation import TrainingDrawings, evaluate_embeddings
 from logo_embed.analysis.scores import summarise
 from logo_embed.likeness.cross_fitting import cross_fit
 from logo_embed.metrics import brand_means, fine_coefficient
@@ -70,9 +69,9 @@ def test_every_result_says_that_ratings_are_ranks_and_what_was_left_out():
     note = "Left out 2 drawings, as the table says."
     framed, features, logos = sheets(notes=(note,))
     scores = summarise(cross_fit(framed, features, logos, None, seed=0))
-    known = TrainingDrawings.choose(framed, features, framed.groups % 2 == 0)
+    trained = framed.groups % 2 == 0
 
-    evaluation = evaluate_embeddings("likeness", framed, features, scores.grades.likeness, known)
+    evaluation = evaluate("likeness", framed, features, trained, scores.grades.likeness)
 
     in_json = " ".join(json.loads(format_evaluation_json(evaluation))["notes"])
     for text in (

@@ -12,6 +12,8 @@ import tensorflow as tf
 
 from logo_embed.objectives import contrastive_loss, semi_hard_triplet_loss
 
+pytestmark = pytest.mark.slow
+
 LOSSES = {
     "triplet": partial(semi_hard_triplet_loss, squared=False),
     "squared triplet": semi_hard_triplet_loss,

@@ -129,6 +129,7 @@ def separation(embeddings, brands):
     return distances[~same].mean() / distances[same].mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jit_compile", [False, True])
 @pytest.mark.parametrize(
     "wrap",
@@ -150,6 +151,7 @@ def test_fit_draws_brands_together_in_a_users_network(wrap, jit_compile, pattern
     assert separation(model.predict(patterns[0], verbose=0), patterns[1]) > 1.3 * before
 
 
+@pytest.mark.slow
 def test_a_users_vae_redraws_its_input_and_not_the_mean(patterns):
     pictures = 255 * (patterns[0] > 127).astype("float32")
     decoder = keras.Sequential(

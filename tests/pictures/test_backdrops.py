@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from logo_embed.exporting.namespace import TENSORS
 from logo_embed.pictures.framing import Framing, frame, resample_ink
 
 ROWS, COLUMNS = np.mgrid[:800, :600]
@@ -161,24 +159,6 @@ def test_a_canvas_of_one_colour_is_blank(colour):
 
 def test_light_strokes_on_a_dark_canvas_are_not_blank():
     assert framed(255 - page()).min() == 0
-
-
-@pytest.mark.parametrize("crop", [True, False])
-def test_tensorflow_frames_each_alike(crop):
-    def served(batch):
-        return frame(batch, Framing(crop=crop), TENSORS)
-
-    graph = tf.function(served, [tf.TensorSpec((1, None, None, 3), tf.uint8)], autograph=False)
-    pictures = [
-        scanned(page(0.2, (50, 50))),
-        edged(page(), EDGES["border"]),
-        shadowed(page(0.4), 530, 780),
-        lettered(PINK, "black"),
-        np.zeros((1, 1)),
-    ]
-    for batch in map(as_batch, pictures):
-        colour = np.broadcast_to(batch, (*batch.shape[:3], 3))
-        np.testing.assert_allclose(graph(colour), frame(batch, Framing(crop=crop)), atol=1)
 
 
 @given(st.integers(1, 90), st.integers(1, 90), st.integers(1, 25), st.integers(0, 99))

@@ -15,6 +15,8 @@ from logo_embed.analysis.scores import summarise
 from logo_embed.report.score_files import write_results
 from logo_embed.study.records import Rating
 
+pytestmark = pytest.mark.slow
+
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --allow-file-access-from-files --hide-scrollbars "

@@ -2,12 +2,18 @@
 
 import shutil
 
+import numpy as np
 import pytest
 import tensorflow as tf
-from editing import edit_table, read_rows
+from editing import edit_table, keep, read_rows
 from PIL import Image
 
 from logo_embed import api
+from logo_embed.simulated import render
+from logo_embed.simulated.hand import draw_by_hand
+from logo_embed.simulated.logos import LOGOS
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_saved_model_knows_its_drawings_after_they_are_saved_again(likeness, study, own_study):
@@ -70,3 +76,55 @@ def test_a_model_learnt_from_ranks_claims_no_scale_and_keeps_no_file_name(
     assert "jane-doe" not in (run / "1/assets.extra/run.json").read_text()
     grades = api.score(data=study, run=run).grades
     assert (grades.level, grades.on_rating_scale) == ("ranks", False)
+
+
+def add_brand(study):
+    parts, rng = LOGOS["kostrun"].parts, np.random.default_rng(0)
+    render(parts).save(study / "references/kostrun.png")
+    (study / "drawings/kostrun").mkdir()
+    for i in range(4):
+        draw_by_hand(parts, rng).save(study / f"drawings/kostrun/{i}.png")
+
+
+def change_logo(study):
+    render(LOGOS["kostrun"].parts).save(study / "references/bozuk.png")
+
+
+def rename_brand(study):
+    (study / "ratings.csv").unlink()
+    for name in ("drawings/bozuk", "references/bozuk.png"):
+        (study / name).rename(study / name.replace("bozuk", "renamed"))
+
+
+def save_logo_again(study):
+    path = study / "references/bozuk.png"
+    Image.open(path).convert("RGB").resize((400, 400)).save(path, "JPEG", quality=90)
+
+
+@pytest.mark.parametrize(
+    ("change", "unlearnt"),
+    [(add_brand, "kostrun"), (change_logo, "bozuk"), (rename_brand, None), (save_logo_again, None)],
+)
+def test_a_network_ranks_only_brands_that_it_learnt(
+    change, unlearnt, cli, visnet, own_study, tmp_path
+):
+    change(own_study)
+
+    result = cli("score", "--run", visnet.path, "--data", own_study, "--out", tmp_path / "out")
+
+    page = (tmp_path / "out/report.html").read_text()
+    assert {bool(row["rank"]) for row in read_rows(tmp_path / "out/brands.csv")} == {not unlearnt}
+    assert (
+        ("learnt from which brand" in page) == ("learning from" in result.stdout) == (not unlearnt)
+    )
+    for text in (page, result.stdout):
+        assert (f"no drawing of the logos now given for {unlearnt}." in text) == bool(unlearnt)
+
+
+@pytest.mark.parametrize("model", ["ranknet", "likeness"])
+def test_a_logo_that_had_no_drawings_was_not_learnt(model, study, own_study, tmp_path, one_block):
+    keep(own_study, lambda row: "bozuk" not in row["file"])
+    run = api.train(model, data=own_study, out=tmp_path / "run", epochs=1).path
+
+    assert api.score(run=run, data=study).grades.unlearnt == ("bozuk",)
+    assert api.score(run=run, data=own_study).brands[0].rank == 1

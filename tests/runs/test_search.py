@@ -23,13 +23,13 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def read(monkeypatch):
     """The picture files that have been read."""
-    files, original = [], versions.frame_in_chunks
+    files, original = [], versions.frame_in_batches
 
-    def frame_in_chunks(paths, *rest, **options):
+    def frame_in_batches(paths, *rest, **options):
         files.extend(paths)
         return original(paths, *rest, **options)
 
-    monkeypatch.setattr(versions, "frame_in_chunks", frame_in_chunks)
+    monkeypatch.setattr(versions, "frame_in_batches", frame_in_batches)
     return files
 
 
@@ -37,6 +37,7 @@ def snapshot(*folders):
     return {path: path.stat().st_mtime_ns for folder in folders for path in folder.rglob("*")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["visnet", "likeness"])
 def test_the_nearest_drawings_are_those_that_embed_gives(model, request, cli, study):
     run, logo = request.getfixturevalue(model).path, study / "references/bozuk.png"
@@ -84,6 +85,7 @@ def test_the_threshold_is_the_least_of_twenty_held_out_drawings(visnet, study):
     assert [match.threshold for match in matches] == pytest.approx([min(nearness)] * 20, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_with_nothing_held_out_there_is_no_verdict(cli, study, tmp_path):
     run = api.train("pixels", data=study, out=tmp_path / "run", holdout=0).path
 

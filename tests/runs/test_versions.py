@@ -34,6 +34,7 @@ def test_a_new_drawing_by_a_known_participant_is_not_unseen(visnet, own_study):
     assert (evaluation.training.drawings, evaluation.held_out.drawings) == (64, 20)
 
 
+@pytest.mark.usefixtures("one_block")
 def test_figures_agree_with_the_peers_judge(shared, tmp_path):
     def script(name, *words):
         return subprocess.check_output([sys.executable, shared / "peers" / name, *words])
@@ -178,3 +179,14 @@ def test_a_folders_other_files_are_named_and_left_out(cli, visnet, own_study, tm
 
     assert "brief.pdf: left out" in result.stderr
     assert len(np.load(tmp_path / "out.npz")["files"]) == 6
+
+
+@pytest.mark.parametrize("file", ["embeddings.npz", "grader.npz", "held_out.npz"])
+def test_a_flipped_bit_in_a_header_gets_a_message(file, cli, visnet, study, tmp_path):
+    path = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra" / file
+    content = path.read_bytes()
+    start = content.index(b"{'descr'")
+
+    for place in range(start - 2, start + 70, 3):
+        path.write_bytes(content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :])
+        assert "damaged" in cli("evaluate", "--run", tmp_path, "--data", study, status=1).stderr

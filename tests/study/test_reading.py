@@ -189,7 +189,7 @@ def test_problems_are_gathered_and_raised_together(root: Path) -> None:
 
 def test_rarely_needed_libraries_are_imported_late() -> None:
     script = (
-        "import sys, logo_embed.study.reading, logo_embed.study.pictures.reading;"
+        "import sys, logo_embed.study.reading, logo_embed.pictures.decoding;"
         "assert not {'tensorflow', 'ftfy', 'openpyxl', 'pillow_heif'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logo_embed.study.splits import group_drawings, hold_out
+from logo_embed.study.framed import group_drawings
+from logo_embed.study.splits import hold_out
 
 
 @given(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from logo_embed.errors import StudyError, UsageError
-from logo_embed.files import as_spreadsheet_text
+from logo_embed.study.names import as_spreadsheet_text
 from logo_embed.study.reading import inspect_study, read_study
 from logo_embed.study.records import Rating
 

@@ -6,12 +6,12 @@ from openpyxl import Workbook
 
 from logo_embed.study.tables import limits, workbooks
 from logo_embed.study.tables.limits import TableTooLargeError
-from logo_embed.study.tables.table import read_table
+from logo_embed.study.tables.table import TableFile, read_table
 
 
 def read(tmp_path, content):
     (tmp_path / "ratings").write_bytes(content)
-    return read_table(tmp_path / "ratings", ("file", "rating"), [])
+    return read_table(TableFile.read(tmp_path / "ratings"), ("file", "rating"), [])
 
 
 def workbook_with(rows=b"", after=b""):

@@ -12,7 +12,7 @@ from openpyxl import Workbook
 
 from logo_embed.errors import StudyError
 from logo_embed.study.tables.ratings import parse_ratings
-from logo_embed.study.tables.table import Table, read_table
+from logo_embed.study.tables.table import Table, TableFile, read_table
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 
@@ -28,7 +28,7 @@ def read(path: Path, content: str | bytes | Workbook) -> tuple[Table, list[str]]
     else:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     problems: list[str] = []
-    return read_table(path, ("file", "rating"), problems), problems
+    return read_table(TableFile.read(path), ("file", "rating"), problems), problems
 
 
 def parse(*texts: str) -> tuple[list[float], list[str]]:

@@ -18,7 +18,7 @@ from logo_embed.objectives.mining import mine_triplets
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.framed import frame_study
 from logo_embed.study.reading import read_study
-from logo_embed.training.trainable import choose_training
+from logo_embed.study.splits import choose_training
 from logo_embed.training.trainer import Trainer
 
 
@@ -54,6 +54,8 @@ def test_positives_are_mined_in_proportion_to_their_weight():
     assert np.bincount(triplets[:, 1]) / 4000 == pytest.approx([0, 0.25, 0.75], abs=0.03)
 
 
+@pytest.mark.usefixtures("one_block")
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "recipe"), [("deeprank", "tuned"), ("ranknet", "paper")])
 def test_relevance_follows_the_training_drawings_ratings_alone(model, recipe, study):
     framed = frame_study(read_study(study), Framing())
@@ -74,6 +76,8 @@ def test_relevance_follows_the_training_drawings_ratings_alone(model, recipe, st
     assert fine_coefficient(gained, framed.ratings[trained], framed.brands[trained])[0] > 0.15
 
 
+@pytest.mark.usefixtures("one_block")
+@pytest.mark.slow
 def test_a_model_that_saw_ratings_says_so(cli, study, tmp_path):
     words = "--model", "ranknet", "--sampling", "relevance", "--epochs", 1
 
@@ -90,6 +94,8 @@ def test_relevance_without_ratings_says_what_is_missing(cli, study, tmp_path):
     assert "rated" in cli("train", *words, "--data", study / "drawings", status=1).stderr
 
 
+@pytest.mark.usefixtures("one_block")
+@pytest.mark.slow
 def test_a_higher_beta_keeps_the_means_nearer_to_the_prior(study, tmp_path):
     def spread(beta):
         path = api.train("beta-vae", data=study, out=tmp_path, beta=beta, epochs=15).path

@@ -8,7 +8,7 @@ import tensorflow as tf
 from PIL import Image
 
 from logo_embed import api
-from logo_embed.catalogue import MODELS
+from logo_embed.catalogue import MODELS, ObjectiveSpec
 from logo_embed.objectives import triplet
 from logo_embed.training.augmentation import augment
 from logo_embed.training.batches import Batches
@@ -24,6 +24,7 @@ def test_the_defaults_learn_five_brands_of_twenty(visnet):
     assert visnet.evaluation.held_out.coarse > visnet.baseline.held_out.coarse
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["tuned", "paper"])
 @pytest.mark.parametrize("model", ["convnet", "deeprank", "ranknet", "vae"])
 def test_each_model_learns_by_each_recipe(model, recipe, study, tmp_path):
@@ -40,6 +41,7 @@ def test_each_model_learns_by_each_recipe(model, recipe, study, tmp_path):
     assert api.embed(tmp_path, study / "references").embeddings.shape == (6, 32)
 
 
+@pytest.mark.slow
 def test_the_pixels_model_is_the_baseline(study, tmp_path):
     trained = api.train("pixels", data=study, out=tmp_path)
 
@@ -47,6 +49,8 @@ def test_the_pixels_model_is_the_baseline(study, tmp_path):
     assert trained.evaluation.held_out.fine == pytest.approx(trained.baseline.held_out.fine)
 
 
+@pytest.mark.usefixtures("one_block")
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["deeprank", "vae"])
 def test_a_seed_gives_one_model_and_each_training_its_own_version(model, study, tmp_path):
     versions = [
@@ -60,6 +64,8 @@ def test_a_seed_gives_one_model_and_each_training_its_own_version(model, study, 
     assert (api.embed(tmp_path, study / "references").embeddings == other).all()
 
 
+@pytest.mark.usefixtures("one_block")
+@pytest.mark.slow
 def test_the_built_in_study_says_that_it_is_simulated(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
@@ -75,6 +81,7 @@ def test_the_built_in_study_says_that_it_is_simulated(cli, tmp_path, monkeypatch
     assert json.loads(cli("evaluate", "--run", "runs/convnet", "--json").stdout)["simulated"]
 
 
+@pytest.mark.slow
 def test_blanks_never_train_and_take_the_lowest_grade(own_study, tmp_path):
     for file in sorted((own_study / "drawings/bozuk").iterdir())[:3]:
         Image.new("RGB", (99, 99), "white").save(file)
@@ -85,6 +92,8 @@ def test_blanks_never_train_and_take_the_lowest_grade(own_study, tmp_path):
     assert trained.evaluation.training.drawings == 100
 
 
+@pytest.mark.usefixtures("one_block")
+@pytest.mark.slow
 def test_plain_class_folders_train_and_say_what_needs_references(cli, study, tmp_path):
     result = cli(
         "train", "--model", "pixels", "--data", study / "drawings", "--out", tmp_path / "run"
@@ -93,6 +102,8 @@ def test_plain_class_folders_train_and_say_what_needs_references(cli, study, tmp
     assert "need the true logos" in result.stdout
 
 
+@pytest.mark.usefixtures("one_block")
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("loss", "message"),
     [
@@ -205,3 +216,26 @@ def test_augmentation_moves_ink_but_never_flips_or_recolours_it():
     assert (warped[:, :, 27:] == 255).all()
     assert (warped != pictures).any(axis=(1, 2, 3)).all()
     assert (augment(pictures, np.random.default_rng(0), strength=0) == pictures).all()
+
+
+@pytest.mark.slow
+def test_a_new_model_is_a_row_and_a_file(study, tmp_path, monkeypatch, one_block):
+    (tmp_path / "own_objective.py").write_text(
+        "from logo_embed.objectives import TripletModel\n"
+        "class Own(TripletModel):\n"
+        "    def measure(self, *batch, training):\n"
+        "        loss, embeddings = super().measure(*batch, training=training)\n"
+        "        return loss + 100, embeddings\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    row = replace(MODELS["ranknet"], objective=ObjectiveSpec(model="own_objective:Own"))
+    monkeypatch.setitem(MODELS, "own", row)
+
+    trained = api.train("own", data=study, out=tmp_path / "run", epochs=1)
+
+    assert record(trained.path)["history"][0]["loss"] >= 100
+    monkeypatch.setitem(
+        MODELS, "own", replace(row, objective=ObjectiveSpec(model="own_objective:No"))
+    )
+    with pytest.raises(AttributeError, match="No"):
+        api.train("own", data=study, out=tmp_path / "run", epochs=1)

@@ -1,4 +1,4 @@
-"""EXIF orientation, which TensorFlow's decoders ignore."""
+"""EXIF orientation, which TensorFlow's decoders ignore, and no library reads inside a graph."""
 
 import numpy as np
 import tensorflow as tf

@@ -1,4 +1,4 @@
-"""JPEG, shrunk while it is decoded, as `study.pictures` does."""
+"""JPEG, shrunk while it is decoded, as `pictures.decoding` does."""
 
 from functools import partial
 

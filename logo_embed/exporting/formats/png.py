@@ -37,7 +37,7 @@ def decode_png(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 
 
 def _scale_deep_grey(encoded: tf.Tensor, alpha: tf.Tensor) -> tf.Tensor:
-    """The upper eight of the bits that are in use, as `study.depths` takes them."""
+    """The upper eight of the bits that are in use, as `pictures.decoding` takes them."""
     values = tf.io.decode_png(encoded, channels=1, dtype=tf.uint16)
     fits = tf.cast(tf.reduce_max(values), tf.int32) < [2**bits for bits in STORED_DEPTHS]
     spare = tf.cast(tf.reduce_min(tf.where(fits, STORED_DEPTHS, 16)) - 8, tf.uint16)

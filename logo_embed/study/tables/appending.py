@@ -1,71 +1,119 @@
-"""Add rows, and the columns that they need, to delimited text without rewriting what is there."""
+"""Add rows, and the columns that they need, to a table without rewriting what is there."""
 
 import csv
 import io
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from typing import NamedTuple
 
-from logo_embed.files import as_spreadsheet_text
-from logo_embed.importers.existing import Row
-from logo_embed.study.names import name_key
+from logo_embed.errors import StudyError
+from logo_embed.study.names import as_spreadsheet_text, name_key
 from logo_embed.study.tables.columns import ColumnNames
-from logo_embed.study.tables.delimited import find_headers
+from logo_embed.study.tables.delimited import (
+    MAX_TITLE_LINES,
+    decode_text,
+    find_header,
+    read_records,
+    split_lines,
+)
 from logo_embed.study.tables.joining import REQUIRED_COLUMNS
-from logo_embed.study.tables.table import clean_cell
+from logo_embed.study.tables.table import Row, Table, TableFile, clean_cell, read_table
 
-NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 
 
-def is_header(cells: Sequence[str]) -> bool:
+class Appended(NamedTuple):
+    file: TableFile
+    before: Table
+    after: Table
+
+
+def append_rows(file: TableFile, rows: Sequence[Row]) -> Appended:
+    """The table, which may be empty, with more rows. It is read back, lest an old row change."""
+    if not file.content.strip():
+        tabs = file.path.suffix.lower() in (".tsv", ".txt")
+        file = TableFile(file.path, b"file\trating\n" if tabs else b"file,rating\n")
+    before = read_sound_table(file)
+    append = _append_to_workbook if file.is_workbook else _append_to_text
+    longer = TableFile(file.path, append(file, rows))
+    after = read_sound_table(longer)
+    kept = all(after.rows.get(line) == row for line, row in before.rows.items())
+    if not kept or len(after.rows) != len(before.rows) + len(rows):
+        raise StudyError(
+            f"{file.path}: rows cannot be added without changing what it says. "
+            'Save it again as "CSV UTF-8".'
+        )
+    return Appended(longer, before, after)
+
+
+def read_sound_table(file: TableFile) -> Table:
+    """Raises StudyError on a line with stray cells, which a new column would take for its own."""
+    if not file.content.strip():
+        return Table(path=file.path, rows={})
+    problems: list[str] = []
+    table = read_table(file, REQUIRED_COLUMNS, problems)
+    if problems:
+        raise StudyError(problems[0])
+    return table
+
+
+def _is_header(cells: Sequence[str]) -> bool:
     return set(map(name_key, cells)).issuperset(REQUIRED_COLUMNS)
 
 
-def lay_out(header: Sequence[str], rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
+def _lay_out(header: Sequence[str], rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
     """The columns to put after `header`, and each row's cells under the two together."""
-    names = [name_key(clean_cell(cell)) for cell in header]
-    columns = ColumnNames().rename(names, "")
+    columns = ColumnNames().rename([name_key(clean_cell(cell)) for cell in header], "")
     wanted = dict.fromkeys(column for row in rows for column in row if column not in columns)
     new = sorted(wanted, key=lambda column: column != "participant")
     return new, [[row.get(column, "") for column in (*columns, *new)] for row in rows]
 
 
-def append_to_text(path: Path, data: bytes, rows: Sequence[Row]) -> bytes:
-    """The table in `data`, which may be empty, in its own separator, line ends and encoding."""
-    from ftfy import guess_bytes
-
-    if not data.strip():
-        data = b"file\trating\n" if path.suffix.lower() in (".tsv", ".txt") else b"file,rating\n"
-    text, encoding = guess_bytes(data)
-    mark = "\ufeff" * text.startswith("\ufeff")
-    lines = io.StringIO(text.removeprefix(mark), newline="").readlines()
-    start, separator = next(find_headers(lines, is_header))
-    ending = lines[start][len(lines[start].rstrip("\r\n")) :] or "\n"
+def _append_to_text(file: TableFile, rows: Sequence[Row]) -> bytes:
+    """In the table's own separator, line ends and encoding."""
+    text, encoding = decode_text(file.content)
+    header, lines = find_header(text, _is_header), list(split_lines(text))
+    assert header
+    separator, top = header.separator, lines[header.line - 1]
+    ending = top[len(top.rstrip("\r\n")) :] or "\n"
     if not lines[-1].endswith(("\r", "\n")):
         lines[-1] += ending
-
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=separator != " ")
-    records = [(start + reader.line_num - 1, cells) for cells in reader]
-    header = records[0][1]
-    new, added = lay_out(header, rows)
-    for last, cells in records if new else ():
-        if cells:
-            more = _join(new, separator) if is_header(cells) else separator * (len(new) - 1)
-            spare = len(header) - len(cells)
-            body = lines[last].rstrip("\r\n")
-            # A line with idle separators at its end has room for the new cells already.
-            filler = separator * (spare + 1) + more if spare >= 0 else ""
-            lines[last] = body + filler + lines[last][len(body) :]
-    text = "".join([*lines, *(_join(cells, separator) + ending for cells in added)])
-    if encoding in ("utf-8", "utf-16"):
-        return (mark + text).encode(encoding)
-    # Excel's older encodings hold few alphabets. The mark tells it that this is no longer one.
-    old = (mark + text).encode(encoding, errors="replace")
-    return old if guess_bytes(old)[0] == mark + text else text.encode("utf-8-sig")
+    records = list(read_records(file.path, text, header))
+    new, added = _lay_out(records[0].cells, rows)
+    for _, last, cells in records if new else ():
+        spare = len(records[0].cells) - len(cells)
+        # A line with idle separators at its end has room for the new cells already.
+        if cells and spare >= 0:
+            more = _join(new, separator) if _is_header(cells) else separator * (len(new) - 1)
+            body = lines[last - 1].rstrip("\r\n")
+            lines[last - 1] = body + separator * (spare + 1) + more + lines[last - 1][len(body) :]
+    longer = "".join([*lines, *(_join(cells, separator) + ending for cells in added)])
+    try:
+        return ("\ufeff" * text.startswith("\ufeff") + longer).encode(encoding)
+    except UnicodeEncodeError:
+        # Excel's older encodings hold few alphabets. The mark tells it that this is no longer one.
+        return longer.encode("utf-8-sig")
 
 
 def _join(cells: Sequence[str], separator: str) -> str:
     line = io.StringIO()
     writer = csv.writer(line, delimiter=separator)
-    writer.writerow(c if NUMBER.fullmatch(c) else as_spreadsheet_text(c) for c in cells)
+    writer.writerow(c if _NUMBER.fullmatch(c) else as_spreadsheet_text(c) for c in cells)
     return line.getvalue().removesuffix("\r\n")
+
+
+def _append_to_workbook(file: TableFile, rows: Sequence[Row]) -> bytes:
+    """Under the table, with new columns to the right of it."""
+    from logo_embed.study.tables.workbooks import read_sheets, write_cells
+
+    title, grid, header = next(
+        (title, grid, cells)
+        for title, grid in read_sheets(file.path, file.content).items()
+        for cells in grid[:MAX_TITLE_LINES]
+        if _is_header(cells)
+    )
+    new, added = _lay_out(header, rows)
+    end = max(number for number, cells in enumerate(grid, 1) if any(cells))
+    edits = dict(enumerate(added, end + 1))
+    edits |= {n: [""] * len(header) + new for n, cells in enumerate(grid, 1) if cells == header}
+    return write_cells(file.content, title, edits)

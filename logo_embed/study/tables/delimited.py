@@ -1,11 +1,13 @@
-"""Text with commas, tabs or the like between its cells, to numbered lines of cells."""
+"""Text with commas, tabs or the like between its cells: ratings tables and exports alike."""
 
-import csv
+import importlib.util
 import io
+import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from logo_embed.errors import StudyError
 from logo_embed.study.names import quote
@@ -16,7 +18,39 @@ SEPARATORS = ",;\t|"
 
 HeaderTest = Callable[[list[str]], bool]
 
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LONGEST_HEADER = 100_000
 _ROW_NAME = re.compile(r'"\d+"')
+
+
+def _load_own_csv() -> Any:
+    """A copy of the csv module's core that takes cells of any length, such as whole pictures.
+
+    The limit belongs to the module, so raising the shared one's would race with other threads.
+    """
+    spec = importlib.util.find_spec("_csv")
+    assert spec
+    assert spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)
+    return module
+
+
+_csv = _load_own_csv()
+
+
+class Header(NamedTuple):
+    line: int  # From 1.
+    separator: str
+
+
+class Record(NamedTuple):
+    """One row, which quotes may spread over several lines."""
+
+    first: int
+    last: int
+    cells: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,39 +64,79 @@ class Grid:
     other_sheets: dict[str, list[list[str]]] = field(default_factory=dict)
 
 
-def read_delimited(path: Path, data: bytes, is_header: HeaderTest) -> Grid:
-    """The grid is empty if no line is a header."""
+def decode_text(data: bytes) -> tuple[str, str]:
+    """A file's text, with any byte-order mark, and its encoding. UnicodeError if it is no text."""
     from ftfy import guess_bytes
 
+    text, encoding = guess_bytes(data)
+    if "\0" in text:
+        raise UnicodeError("it holds a null character")
+    return text, encoding
+
+
+def split_lines(text: str) -> Iterator[str]:
+    """Each line with its own ending, and without a second copy of the whole text."""
+    return (line[0] for line in _LINE.finditer(text, text.startswith("\ufeff")))
+
+
+def find_header(text: str, is_header: HeaderTest) -> Header | None:
+    """The first line that some separator makes a header.
+
+    `csv.Sniffer` would be misled by titles and by decimal commas.
+    """
+    for number, line in enumerate(itertools.islice(split_lines(text), MAX_TITLE_LINES), 1):
+        # R's write.table puts spaces between names in quotes.
+        for separator in SEPARATORS + " " * ('" "' in line):
+            if is_header(split_cells(line, separator)):
+                return Header(number, separator)
+    return None
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """The cells of a line that may be a header."""
+    return next(_make_reader([line[:_LONGEST_HEADER]], separator, strict=False))
+
+
+def read_records(path: Path, text: str, header: Header) -> Iterator[Record]:
+    """The header, and each row after it."""
+    lines = itertools.islice(split_lines(text), header.line - 1, None)
+    # Strict, because otherwise a quote left open swallows the lines after it without a word.
+    reader, first = _make_reader(lines, header.separator, strict=True), header.line
+    try:
+        for cells in reader:
+            last = header.line + reader.line_num - 1
+            yield Record(first, last, cells)
+            first = last + 1
+    except _csv.Error as error:
+        line = next(itertools.islice(split_lines(text), first - 1, None))
+        raise StudyError(
+            f"{path}, line {first}: it cannot be split into cells ({error}): {quote(line)}. "
+            "Close each quote at the end of its cell, or remove the line if it is cut off."
+        ) from error
+
+
+def read_delimited(path: Path, data: bytes, is_header: HeaderTest) -> Grid:
+    """A table of ratings. The grid is empty if no line is a header."""
     ends = max(data.count(b"\n"), data.count(b"\r"))
     limits.require_within(path, ends, limits.MAX_LINES, "lines")
     separators = max(map(data.count, SEPARATORS.encode()))
     limits.require_within(path, separators + ends, limits.MAX_TEXT_CELLS, "cells")
     try:
-        text = guess_bytes(data)[0].removeprefix("\ufeff")
+        text = io.StringIO(decode_text(data)[0], newline=None).read()
     except UnicodeError as error:
         raise not_a_table(path) from error
-    if "\0" in text:
-        raise not_a_table(path)
-    typed = io.StringIO(text, newline=None).readlines()
-    for start, separator in find_headers(typed, is_header):
-        limits.require_within(path, text.count(separator) + ends, limits.MAX_TEXT_CELLS, "cells")
-        return _split_lines(path, typed, start, separator)
-    return Grid()
-
-
-def find_headers(lines: Sequence[str], is_header: HeaderTest) -> Iterator[tuple[int, str]]:
-    """The place of each line that could be the header, and the separator that makes it one.
-
-    Choosing the separator so means that titles and decimal commas cannot mislead.
-    """
-    for start, line in enumerate(lines[:MAX_TITLE_LINES]):
-        # R's write.table puts spaces between names in quotes.
-        for separator in SEPARATORS + " " * ('" "' in line):
-            padded = separator != " "
-            cells = csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=padded)
-            if is_header(next(cells)):
-                yield start, separator
+    if not (header := find_header(text, is_header)):
+        return Grid()
+    separator, typed = header.separator, list(split_lines(text))
+    limits.require_within(path, text.count(separator) + ends, limits.MAX_TEXT_CELLS, "cells")
+    grid = Grid(typed=typed if separator == "," else None)
+    for first, last, cells in read_records(path, text, header):
+        grid.lines[first] = cells
+        if last > first:
+            grid.spans[first] = [line.split(separator) for line in typed[first - 1 : last]]
+    if _has_row_names(grid.lines, typed):
+        grid.lines[header.line].insert(0, "")
+    return grid
 
 
 def not_a_table(path: Path) -> StudyError:
@@ -72,25 +146,9 @@ def not_a_table(path: Path) -> StudyError:
     )
 
 
-def _split_lines(path: Path, typed: list[str], start: int, separator: str) -> Grid:
-    padded = separator != " "  # Otherwise two spaces have an empty cell between them.
-    # Strict, because otherwise a quote left open swallows the lines after it without a word.
-    reader = csv.reader(typed[start:], delimiter=separator, skipinitialspace=padded, strict=True)
-    grid, number = Grid(typed=typed if separator == "," else None), start + 1
-    try:
-        for cells in reader:
-            grid.lines[number] = cells
-            if (last := start + reader.line_num) > number:
-                grid.spans[number] = [line.split(separator) for line in typed[number - 1 : last]]
-            number = last + 1
-    except csv.Error as error:
-        raise StudyError(
-            f"{path}, line {number}: {quote(typed[number - 1])} cannot be split into cells "
-            f"({error}). Close each quote at the end of its cell, or remove it."
-        ) from error
-    if _has_row_names(grid.lines, typed):
-        grid.lines[start + 1].insert(0, "")
-    return grid
+def _make_reader(lines: Iterable[str], separator: str, *, strict: bool) -> Any:
+    # Where spaces separate, two of them have an empty cell between them.
+    return _csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
 
 
 def _has_row_names(lines: dict[int, list[str]], typed: list[str]) -> bool:

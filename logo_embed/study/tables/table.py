@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 from logo_embed.errors import StudyError
-from logo_embed.files import as_spreadsheet_text
-from logo_embed.study.names import name_key, quote, tidy
+from logo_embed.study.names import as_spreadsheet_text, name_key, quote, tidy
 from logo_embed.study.tables import limits
 from logo_embed.study.tables.columns import ColumnNames
 from logo_embed.study.tables.decimal_commas import find_misaligned
@@ -19,17 +19,48 @@ from logo_embed.study.tables.delimited import (
     read_delimited,
 )
 
+Row = dict[str, str]  # The cells that are not empty, by the `name_key` of their columns.
+
 
 class NoHeaderError(StudyError):
     """No line names the columns that were asked for."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Table:
-    """`rows` maps a line's number to its cells, by `name_key` of the column. None is empty."""
+@dataclass(frozen=True)
+class TableFile:
+    """A table's bytes, and the path by which messages name it."""
 
     path: Path
-    rows: dict[int, dict[str, str]]
+    content: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with path.open("rb") as file:
+                content = file.read(limits.MAX_BYTES + 1)
+        except OSError as error:
+            raise StudyError(
+                f"{path}: the table cannot be opened ({error.strerror}). "
+                "Check its name and its permissions."
+            ) from error
+        return cls(path, content)
+
+    def __post_init__(self) -> None:
+        limits.require_within(self.path, len(self.content), limits.MAX_BYTES, "MB")
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.content.startswith(
+            b"PK\x03\x04"
+        )  # `is_zipfile` says no to one that is cut off.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """`rows` maps a line's number to its row."""
+
+    path: Path
+    rows: dict[int, Row]
     columns: tuple[str, ...] = ()
     # For each row that quotes spread over several lines, what those have in the place of `file`.
     spans: dict[int, list[str]] = field(default_factory=dict)
@@ -44,7 +75,10 @@ class Table:
 
 
 def read_table(
-    path: Path, required: Sequence[str], problems: list[str], columns: ColumnNames | None = None
+    file: TableFile,
+    required: Sequence[str],
+    problems: list[str],
+    columns: ColumnNames | None = None,
 ) -> Table:
     """Read delimited text or a workbook. The header is the first line that names all of `required`.
 
@@ -55,9 +89,9 @@ def read_table(
     def is_header(cells: list[str]) -> bool:
         return wanted.are_in([name_key(clean_cell(cell)) for cell in cells if cell], required)
 
-    data = _read_bytes(path)
-    read = _read_workbook if data.startswith(b"PK\x03\x04") else read_delimited
-    grid = read(path, data, is_header)
+    path = file.path
+    read = _read_workbook if file.is_workbook else read_delimited
+    grid = read(path, file.content, is_header)
     cleaned = ((number, list(map(clean_cell, cells))) for number, cells in grid.lines.items())
     body = {number: cells for number, cells in cleaned if any(cells)}
     if not body:
@@ -94,24 +128,10 @@ def clean_cell(cell: str) -> str:
     return cell[1:].strip() if cell[:1] == "'" and as_spreadsheet_text(cell[1:]) == cell else cell
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limits.MAX_BYTES + 1)
-    except OSError as error:
-        raise StudyError(
-            f"{path}: the table cannot be opened ({error.strerror}). "
-            "Check its name and its permissions."
-        ) from error
-    limits.require_within(path, len(data), limits.MAX_BYTES, "MB")
-    return data
-
-
 def _read_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Grid:
     from logo_embed.study.tables.workbooks import read_sheets
 
     try:
-        limits.check_workbook(path, data)
         sheets = read_sheets(path, data)
     except StudyError:
         raise

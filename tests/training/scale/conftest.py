@@ -4,13 +4,10 @@ from pathlib import Path
 import pytest
 import shallow
 
-from logo_embed.networks import encoders
-
 
 @pytest.fixture(scope="module", autouse=True)
 def one_block():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(encoders, "_apply_deep", shallow.apply_one_block)
+    with shallow.one_block():
         yield
 
 

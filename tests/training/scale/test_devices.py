@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import shallow
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def results(study, environment, tmp_path_factory):

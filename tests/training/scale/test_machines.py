@@ -11,6 +11,8 @@ import shallow
 from logo_embed import api
 from logo_embed.training.cluster import read_cluster
 
+pytestmark = pytest.mark.slow
+
 # Workers listen on every interface, so they get a network of their own, with loopback alone.
 ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c"]
 TWO = {"worker": ["a:1", "b:1"]}

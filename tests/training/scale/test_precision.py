@@ -10,6 +10,8 @@ from logo_embed.errors import TrainingError
 from logo_embed.networks.precision import choose_precision
 from logo_embed.training.batches import Batches
 
+pytestmark = pytest.mark.slow
+
 ROWS = np.arange(100)
 
 
@@ -99,3 +101,12 @@ def test_auto_goes_by_the_oldest_gpu(capabilities, precision, monkeypatch):
     monkeypatch.setattr(tf.config.experimental, "get_device_details", dict)
 
     assert choose_precision("auto") == precision
+
+
+def test_tf32_is_off_while_training_and_as_it_was_afterwards(framed, monkeypatch):
+    enabled, seen = tf.config.experimental.tensor_float_32_execution_enabled, []
+    monkeypatch.setattr("logo_embed.training.loop.check_step", lambda *_: seen.append(enabled()))
+
+    shallow.train(shallow.build_trainer("triplet", framed))
+
+    assert (seen, enabled()) == ([False, False], True)

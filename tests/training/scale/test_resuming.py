@@ -15,6 +15,8 @@ from logo_embed.simulated.writing import write_study
 from logo_embed.training import checkpoints, resuming
 from logo_embed.training.checkpoints import Checkpoint
 
+pytestmark = pytest.mark.slow
+
 MINED = ("--model", "deeprank", "--recipe", "paper", "--epochs", 2, "--holdout", 0)
 
 

@@ -3,6 +3,8 @@ import pytest
 import shallow
 import tensorflow as tf
 
+pytestmark = pytest.mark.slow
+
 ROWS = np.arange(100)
 
 

@@ -1,0 +1,85 @@
+"""The drawings that a version learnt from, and how to know them again in any study."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from logo_embed import metrics
+from logo_embed.arrays import LargeArray, map_chunks
+from logo_embed.study.framed import FramedStudy
+
+# A gap is 1 less the cosine between two fingerprints. Saving a drawing again opens one of about
+# 0.001, and shrinking it one of up to 0.03. Two people's drawings of a simple logo can have 0.01.
+_SURE_GAP, _WIDEST_GAP = 0.005, 0.025
+_GAP_RATIO = 0.1  # The most that a copy's gap may be, over its original's to any other drawing.
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingDrawings:
+    """One row for each. They are known by hashes of their pixels."""
+
+    hashes: np.ndarray
+    fingerprints: np.ndarray  # For copies that were compressed or resized since.
+    embeddings: np.ndarray
+    brands: np.ndarray
+
+    @classmethod
+    def choose(cls, framed: FramedStudy, embeddings: np.ndarray, trained: np.ndarray) -> Self:
+        return cls(
+            hashes=framed.hashes[trained],
+            fingerprints=_fingerprint(framed.pictures)[trained],
+            embeddings=embeddings[trained],
+            brands=framed.brands[trained],
+        )
+
+    def average_by_brand(self) -> np.ndarray:
+        """The direction of each brand's mean embedding."""
+        sums = np.zeros((self.brands.max() + 1, self.embeddings.shape[1]), "float32")
+        np.add.at(sums, self.brands, self.embeddings)
+        lengths = np.linalg.norm(sums, axis=1, keepdims=True)
+        return sums / np.where(lengths, lengths, 1)
+
+    def find(self, framed: FramedStudy) -> np.ndarray:
+        """Mark the drawings of a study that are among these. In doubt, a drawing is not."""
+        found = np.isin(framed.hashes, self.hashes)
+        # Only one that is missing from the study can have been saved again in another form.
+        missing = np.flatnonzero(~np.isin(self.hashes, framed.hashes))
+        if not len(missing) or found.all():
+            return found
+        gaps = np.zeros(len(found))
+        gaps[~found] = self._measure_gaps(_fingerprint(framed.pictures)[~found], missing)
+        likely = gaps < _WIDEST_GAP
+        # People train whole, so a true copy's participant has others. Chance seldom strikes twice.
+        borne_out = np.bincount(framed.groups, likely)[framed.groups] > 1
+        return (gaps < _SURE_GAP) | (likely & borne_out)
+
+    def _measure_gaps(self, prints: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """Each one's gap to the nearest of these rows, or infinity if it fails Lowe's ratio test.
+
+        Drawings of a simple logo all lie close together, so there a small gap proves nothing.
+        """
+        nearest = among[metrics.nearest_neighbours(prints, self.fingerprints[among])]
+        gaps = 1 - np.sum(prints * self.fingerprints[nearest], axis=1)
+        close = np.flatnonzero(gaps < _WIDEST_GAP)
+        originals, labels = nearest[close], np.unique(self.hashes, return_inverse=True)[1]
+        rivals = metrics.nearest_neighbours(
+            self.fingerprints[originals], self.fingerprints, unlike=(labels[originals], labels)
+        )
+        room = 1 - np.sum(self.fingerprints[originals] * self.fingerprints[rivals], axis=1)
+        gaps[close[gaps[close] > _GAP_RATIO * room]] = np.inf
+        return gaps
+
+
+def _fingerprint(pictures: LargeArray) -> np.ndarray:
+    """64 values of length 1 for each framed picture, which hardly change when it is saved again.
+
+    They are too few to redraw it from.
+    """
+    size = math.prod(pictures.shape[1:])
+    # The legacy generator, whose stream NumPy promises never to change: versions store these.
+    directions = np.random.RandomState(0).randn(size, 64).astype("float32")
+    directions -= directions.mean(axis=0)
+    prints = map_chunks(lambda part: (255 - part.reshape(-1, size)) @ directions, pictures, 256)
+    return prints / np.maximum(np.linalg.norm(prints, axis=1, keepdims=True), 1e-9)

@@ -1,0 +1,42 @@
+"""Runs that the first release saved still open, and answer as they did. See format_1/make.py."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from runs.format_1.questions import ask
+
+from logo_embed import api
+
+RUNS = ["ranknet", "vae", "pixels", "no-references", "likeness", "from-brands", "new-logo"]
+
+
+@pytest.fixture
+def stored(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format_1") / "runs.zip", tmp_path)
+    return tmp_path
+
+
+def assert_answers_as_it_did(stored, name):
+    answers = json.loads(json.dumps(ask(stored / "runs" / name, stored / "study")))
+    wanted = json.loads((stored / "answers.json").read_text())[name]
+    for question in ("likeness", "embeddings", "figures"):
+        ours, theirs = (np.array(each.pop(question), float) for each in (answers, wanted))
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    assert answers == wanted
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_it_answers_as_it_did(name, stored):
+    assert_answers_as_it_did(stored, name)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["ranknet", "new-logo"])
+def test_it_can_be_saved_again(name, stored):
+    changed = api.set_references(stored / "runs" / name, stored / "study")
+
+    assert (changed.path / "saved_model.pb").is_file()
+    assert_answers_as_it_did(stored, name)
