@@ -20,7 +20,7 @@ class LiteNetwork:
     def __init__(self, litert: bytes, count: int) -> None:
         self._batch = max(1, min(_BATCH, count))
         # A batch for each core beats cores that share one, and spin while they wait for each other.
-        cores = count_workers() if count > 1 else 1
+        cores = count_workers(count)
         self._workers = max(1, min(cores, count // _WORTH_A_WORKER))
         self._idle: SimpleQueue[Interpreter] = SimpleQueue()
         with muted():

@@ -16,15 +16,16 @@ _MOST_WORKERS = 8
 _IDLE_SECONDS = 60  # After which a worker whose parent was killed ends itself.
 
 
-def count_workers() -> int:
-    return min(count_cores(), _MOST_WORKERS)
+def count_workers(jobs: int) -> int:
+    # Counting the cores takes a tenth of the time of a search for one picture.
+    return min(jobs, count_cores(), _MOST_WORKERS) if jobs > 1 else 1
 
 
 def _prepare_arrays() -> threadpool_limits:
     # Once it has freed a block this large, glibc's allocator keeps smaller ones for reuse. Until
     # then, every temporary array is fresh pages, which takes as long as the arithmetic.
     np.empty(30_000_000, "uint8")
-    # The matrix library's own threads would only compete with the workers.
+    # The matrix library's own threads would compete with the workers, and round differently.
     return threadpool_limits(1, "blas")
 
 
@@ -32,16 +33,15 @@ _ARRAYS_PREPARED = SharedSetting(_prepare_arrays)
 
 
 @contextmanager
-def start_workers(*, processes: bool) -> Iterator[Executor]:
+def start_workers(jobs: int, *, processes: bool) -> Iterator[Executor]:
     """Threads start at once, but wait on Python's lock. Processes take 0.3 s, and then don't."""
-    pool: Executor = ThreadPoolExecutor(count_workers())
-    if processes and count_workers() > 1:
+    count = count_workers(jobs)
+    pool: Executor = ThreadPoolExecutor(count)
+    if processes and count > 1:
         # Unlike the standard library's, these neither fork TensorFlow nor run a script again.
         from loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(
-            count_workers(), timeout=_IDLE_SECONDS, initializer=_prepare_process
-        )
+        pool = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, initializer=_prepare_process)
     try:
         with _ARRAYS_PREPARED, pool:
             yield pool

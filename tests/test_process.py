@@ -111,7 +111,7 @@ def test_workers_keep_to_the_cores_that_the_process_may_use():
 import os
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 from logo_embed.workers import count_workers
-print(count_workers())
+print(count_workers(100))
 """
     assert run_python(script).stdout == "1\n"
 

@@ -1,5 +1,6 @@
 """Read and frame many pictures at once."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -46,11 +47,10 @@ def frame_in_batches(
 ) -> Iterator[FramedFiles]:
     """The same for `size` files at a time. Unless `hashed`, the hashes are left empty."""
     work = partial(_frame_chunk, framing=framing, hashed=hashed)
-    if len(paths) <= _CHUNK:  # Workers would take longer to start than the work.
-        yield work(paths)
-        return
     with (
-        start_workers(processes=len(paths) >= WORTH_PROCESSES) as pool,
+        start_workers(
+            math.ceil(len(paths) / _CHUNK), processes=len(paths) >= WORTH_PROCESSES
+        ) as pool,
         progress_bar("Reading", len(paths), delay=3) as bar,
     ):
         for batch in (paths[rows] for rows in chunk_slices(len(paths), size)):

@@ -119,8 +119,8 @@ def take_snapshot(root: Path, table: Path | None = None) -> Snapshot:
             placing,
         ),
         *caution_about(
-            f"Rows ({{}}) are not in the table yet, and are read from {_JOURNAL} as its last lines. "
-            "Close the table and repeat the last import, to move them there.",
+            f"Rows ({{}}) are not in the table yet, and are read from {_JOURNAL}. "
+            "Close the table and repeat the last import, to move them into it.",
             (row.get("file") or row.get("brand", "") for row in journal.rows),
         ),
     ]
