@@ -177,14 +177,14 @@ def look_up(
     spec = MODELS[model]
     if sampling == "relevance" and not spec.takes_relevance:
         raise UsageError(f"--sampling relevance is only for {name_models('takes_relevance')}.")
-    method = replace(getattr(spec, recipe), relevance=sampling == "relevance")
+    chosen = replace(getattr(spec, recipe), relevance=sampling == "relevance")
     if beta is None:
-        return spec, method
+        return spec, chosen
     if not spec.takes_beta:
         raise UsageError(f"--beta is only for the {name_models('takes_beta')} model.")
     if not 0 < beta < math.inf:
         raise UsageError(f"Beta must be a number above 0, not {beta}.")
-    return spec, replace(method, beta=float(beta))
+    return spec, replace(chosen, beta=float(beta))
 
 
 def name_models(quality: str) -> str:

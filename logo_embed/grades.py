@@ -35,8 +35,8 @@ class Grader:
         """N×brands values, of which each row's highest is the brand that it looks most like."""
         # 1 - |f - r|² / 2. For lengths of 1 that is the cosine, and where rounding has left them a
         # little off 1, it still orders pictures as their distances do.
-        lengths = xp.sum(features**2, axis=1, keepdims=True) + np.sum(self.references**2, axis=1)
-        return self._best_version(features @ self.references.T + (1 - lengths / 2), xp)
+        lengths = xp.sum(features**2, axis=1, keepdims=True) + xp.sum(self.references**2, axis=1)
+        return self._best_version(xp.inner(features, self.references) + (1 - lengths / 2), xp)
 
     def grade(self, features: Array, blank: Array, xp: Namespace = np) -> Array:
         """The likeness to every brand, as N×brands."""

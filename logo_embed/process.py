@@ -1,5 +1,6 @@
 """The settings that belong to a whole process, which is the caller's and may have other threads."""
 
+import logging
 import os
 import sys
 import threading
@@ -94,3 +95,14 @@ def _environment(name: str, value: str) -> Iterator[None]:
             del os.environ[name]
         else:
             os.environ[name] = before
+
+
+@contextmanager
+def sparing_root_logger() -> Iterator[None]:
+    """Keep TensorFlow's absl from calling `logging.basicConfig`, which works only once."""
+    placeholder = logging.NullHandler()
+    logging.root.addHandler(placeholder)
+    try:
+        yield
+    finally:
+        logging.root.removeHandler(placeholder)

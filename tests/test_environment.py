@@ -9,30 +9,48 @@ import pytest
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="The scripts need bash")
 
-# It makes a folder whose pip succeeds, and whose command names the Python that made it.
+# It makes a folder with a copy of itself, a pip, and a command that names the Python that made it.
 PYTHON = """#!/bin/sh
-[ "$1" = -c ] && exit {too_old}
+[ "$1" = -c ] && echo "$0" && exit {too_old}
 mkdir -p "$3/bin"
+cp "$0" "$3/bin/python"
 printf '#!/bin/sh\\nexit {pip}\\n' > "$3/bin/pip"
 printf '#!/bin/sh\\necho %s\\n' "$0" > "$3/bin/logo-embed"
 chmod +x "$3"/bin/*
 """
 
 
-@pytest.mark.parametrize("first", [{"too_old": 1, "pip": 1}, {"too_old": 0, "pip": 1}])
-def test_a_second_try_uses_the_python_that_it_is_given(first, tmp_path):
-    checkout = Path(__file__).parents[1]
-    shutil.copytree(checkout / "bin", tmp_path / "bin")
-    shutil.copy(checkout / "setup.cfg", tmp_path)
+@pytest.fixture
+def checkout(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "bin", tmp_path / "bin")
+    (tmp_path / "setup.cfg").touch()
+    return tmp_path
 
-    def try_with(name, **faults):
-        (tmp_path / name).write_text(PYTHON.format(**faults))
-        (tmp_path / name).chmod(0o755)
-        variables = os.environ | {"PYTHON": str(tmp_path / name)}
-        return subprocess.run(tmp_path / "bin/logo-embed", env=variables, capture_output=True)
 
-    failed, second = try_with("old", **first), try_with("new", too_old=0, pip=0)
+def make_python(path, too_old=0, pip=0):
+    path.write_text(PYTHON.format(too_old=too_old, pip=pip))
+    path.chmod(0o755)
+    return path
+
+
+def start(checkout, python):
+    variables = os.environ | {"PYTHON": str(python)}
+    return subprocess.run(checkout / "bin/logo-embed", env=variables, capture_output=True)
+
+
+@pytest.mark.parametrize("too_old", [0, 1])
+def test_a_second_try_uses_the_python_that_it_is_given(too_old, checkout):
+    failed = start(checkout, make_python(checkout / "first", too_old, pip=1))
+    second = start(checkout, make_python(checkout / "second"))
 
     assert failed.returncode == 1
-    assert (b"needs Python 3.11" in failed.stderr) == first["too_old"]
-    assert second.stdout.endswith(b"/new\n")
+    assert (b"needs Python 3.11" in failed.stderr) == too_old
+    assert second.stdout.endswith(b"/second\n")
+
+
+@pytest.mark.parametrize(("too_old", "used"), [(0, b"/first\n"), (1, b"/second\n")])
+def test_an_earlier_venv_is_kept_unless_its_python_is_too_old(too_old, used, checkout):
+    first = make_python(checkout / "first", too_old)
+    subprocess.run([first, "-m", "venv", checkout / ".venv"], check=True)
+
+    assert start(checkout, make_python(checkout / "second")).stdout.endswith(used)

@@ -145,3 +145,14 @@ def test_each_gpu_is_asked_to_grow_its_memory(monkeypatch):
     start_tensorflow()
 
     assert asked == {"GPU:0": True, "GPU:1": True}
+
+
+@pytest.mark.slow
+def test_training_leaves_the_root_logger_for_the_program_to_set_up(study, tmp_path):
+    script = f"""
+import logging
+from logo_embed import api
+api.train("ranknet", data={str(study)!r}, out={str(tmp_path)!r}, epochs=1)
+print(logging.root.handlers)
+"""
+    assert run_python(script).stdout == "[]\n"

@@ -73,7 +73,7 @@ def train(
         weights=weights,
         cluster=read_cluster(),
     )
-    spec, method = settings.look_up()
+    spec, chosen = settings.look_up()
     run = Path("runs", model) if out is None else Path(out)
     if not settings.cluster or settings.cluster.place == 0:
         prepare_run(run)
@@ -85,12 +85,12 @@ def train(
         if spec.pretrained:
             require_references(study)
         found = find_weights(weights) if spec.pretrained else None
-        framed = frame_study(study, Framing(side=method.side, crop=method.crop))
+        framed = frame_study(study, Framing(side=chosen.side, crop=chosen.crop))
         trained = choose_training(framed, holdout, seed)
-        require_trainable(framed, trained, spec, method)
+        require_trainable(framed, trained, spec, chosen)
         if holdout and (trained == ~framed.blank).all():
             _log.warning("There are too few participants to hold any out.")
-        if method.crop:
+        if chosen.crop:
             framed = without_unused_colour(framed)
         baseline = evaluate_pixels(framed, trained)
 

@@ -36,6 +36,15 @@ class _Commands(click.Group):
             raise click.UsageError(str(error)) from error
         except LogoEmbedError as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "There is not enough memory. Free some, or give less."
+            ) from error
+        except UnicodeEncodeError as error:
+            raise click.ClickException(
+                f"The system's encoding, {error.encoding}, cannot hold {error.object!a}. "
+                "Set PYTHONUTF8=1, and try again."
+            ) from error
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -85,11 +85,11 @@ def list_candidates(
     for name, spec in specs.items():
         if spec.baseline:  # It is always there.
             continue
-        _, method = look_up(name, recipe, beta=beta if spec.takes_beta else None)
-        candidates.append(Candidate(name, spec, method))
+        _, chosen = look_up(name, recipe, beta=beta if spec.takes_beta else None)
+        candidates.append(Candidate(name, spec, chosen))
         if sampling == "relevance" and spec.takes_relevance:
             candidates.append(
-                Candidate(name + _BY_RELEVANCE, spec, replace(method, relevance=True))
+                Candidate(name + _BY_RELEVANCE, spec, replace(chosen, relevance=True))
             )
     if sampling == "relevance" and not any(candidate.recipe.relevance for candidate in candidates):
         raise UsageError(
@@ -122,8 +122,8 @@ def plan_rounds(framed: FramedStudy, runs: int, holdout: float, seed: int) -> li
 
 def count_shared_steps(recipe: str, split: Split, epochs: int | None) -> int:
     """The steps that every model takes in every run, within the bounds of the first's recipe."""
-    method = replace(look_up(PAPER_MODELS[0], recipe)[1], epochs=_EPOCHS[recipe])
-    return method.count_steps(int(split.trained.sum()), epochs)
+    chosen = replace(look_up(PAPER_MODELS[0], recipe)[1], epochs=_EPOCHS[recipe])
+    return chosen.count_steps(int(split.trained.sum()), epochs)
 
 
 def frame_each_way(study: Study, candidates: list[Candidate]) -> dict[Framing, FramedStudy]:

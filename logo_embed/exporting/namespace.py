@@ -3,6 +3,7 @@
 TensorFlow's own NumPy layer would do, but it changes type promotion for the whole process.
 """
 
+from functools import partial
 from types import SimpleNamespace
 
 import tensorflow as tf
@@ -17,6 +18,7 @@ TENSORS = SimpleNamespace(
     concatenate=tf.concat,
     cumsum=tf.cumsum,
     exp=tf.exp,
+    inner=partial(tf.matmul, transpose_b=True),
     linalg=tf.linalg,
     log1p=tf.math.log1p,
     max=tf.reduce_max,

@@ -1,5 +1,6 @@
 """The SavedModel that TF Serving loads, with its two signatures."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import keras
@@ -10,14 +11,22 @@ from logo_embed.exporting.served_pictures import decode, shrink
 from logo_embed.exporting.warmup import write_warmup
 from logo_embed.networks.portable import Exported
 from logo_embed.pictures.framing import frame, is_blank
+from logo_embed.process import sparing_root_logger
 from logo_embed.runs.version import Version
 
 Outputs = dict[str, tf.Tensor]
 
 
+@sparing_root_logger()
 def write_saved_model(folder: Path, version: Version, exported: Exported) -> None:
     """Write `serving_default`, for encoded pictures, and `pixels`, for decoded ones."""
-    network, grader = exported.network, version.grader
+    # As constants, a grader's matrices would be copied into every graph that is traced or saved.
+    matrices = {
+        name: tf.Variable(array, trainable=False, name=name)
+        for name, array in vars(version.grader).items()
+        if array.ndim == 2
+    }
+    network, grader = exported.network, replace(version.grader, **matrices)
     square = tf.TensorSpec((version.framing.side, version.framing.side, 3), tf.uint8)
 
     @tf.function(input_signature=[tf.TensorSpec((None, None, 4), tf.uint8)], autograph=False)

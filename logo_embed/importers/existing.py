@@ -52,6 +52,7 @@ class ExistingStudy:
         self.drawings: dict[str, list[ExistingDrawing]] = defaultdict(list)
         self.lines: dict[str, list[int]] = defaultdict(list)  # Of the table.
         self.asked: set[tuple[str, str | None]] = set()  # Brands, with their participants.
+        self.orphans: dict[str, dict[int, Row]] = defaultdict(dict)  # Rows, by their missing file.
         self._join()
         self._origins: dict[str, dict[str, list[ExistingDrawing]]] = {}
 
@@ -72,9 +73,9 @@ class ExistingStudy:
         brand = name_key(folder.name)
         if brand not in self._origins:
             self._origins[brand] = defaultdict(list)
-            for held in self.drawings[brand]:
-                if (self.root / held.file).is_file():
-                    self._origins[brand][find_origin(self.root / held.file)].append(held)
+            for known in self.drawings[brand]:
+                if (self.root / known.file).is_file():
+                    self._origins[brand][find_origin(self.root / known.file)].append(known)
         return self._origins[brand]
 
     def list_foreign(self, folder: Path) -> list[str]:
@@ -99,15 +100,17 @@ class ExistingStudy:
         return self.root / "drawings"
 
     def _join(self) -> None:
-        held = {file: ExistingDrawing(file=file) for file in self.layout.drawings}
+        known = {file: ExistingDrawing(file=file) for file in self.layout.drawings}
         for file, brand in self.layout.drawings.items():
-            self.drawings[name_key(brand)].append(held[file])
+            self.drawings[name_key(brand)].append(known[file])
         matcher = Matcher(self.layout, self.table.files)
         for line, row in self.table.rows.items():
             brand = row.get("brand", "")
             match matcher.match(row.get("file", ""), self.layout.find_brand(brand)):
                 case [file]:
-                    held[file].rows[line] = row
+                    known[file].rows[line] = row
                     brand = self.layout.drawings[file]
+                case []:
+                    self.orphans[row.get("file", "")][line] = row
             self.lines[name_key(brand)].append(line)
             self.asked.add((name_key(brand), row.get("participant")))

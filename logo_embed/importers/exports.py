@@ -56,13 +56,13 @@ def missing_column(path: Path, column: str, columns: Sequence[str]) -> StudyErro
 def _read_text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise _too_large(path, f"{MAX_BYTES // 10**9} GB")
-    try:
-        return decode_text(path.read_bytes())[0].removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise StudyError(
-            f"{path}: the file is damaged, or is not CSV, JSON or JSON Lines. "
-            "Export it as one of them."
-        ) from error
+    with suppress(UnicodeError):
+        text = decode_text(path.read_bytes())[0].removeprefix("\ufeff")
+        if "\0" not in text[:1000]:  # Further on, it may be something that a participant typed.
+            return text
+    raise StudyError(
+        f"{path}: the file is damaged, or is not CSV, JSON or JSON Lines. Export it as one of them."
+    )
 
 
 def _too_large(path: Path, limit: str) -> StudyError:

@@ -120,7 +120,10 @@ class Merger:
             copies.remove(known)
             self.result.present.append(known.file)
         else:
-            known = ExistingDrawing(file=self._choose_file(folder, name))
+            file = self._choose_file(folder, name)
+            known = ExistingDrawing(file=file, rows=self.existing.orphans.get(file, {}))
+            if fields.get("participant", known.participant) != known.participant:
+                known.rows = {}  # They were of someone else's drawing, which had this name.
             self._addition.pictures[known.file] = draft
             self.result.added.append(known.file)
             self.result.blank += [known.file] * blank

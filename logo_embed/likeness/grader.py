@@ -24,18 +24,18 @@ class LearntGrader(Grader):
 
     def embed(self, features: Array, xp: Namespace = np) -> Array:
         # Squared, so that many weak matches with other logos count for less than the strong one.
-        logos = xp.maximum(features @ self.recognisers.T, 0.0) ** 2
-        joined = xp.concatenate([logos, features @ self.sketch.T], axis=1)
+        logos = xp.maximum(xp.inner(features, self.recognisers), 0.0) ** 2
+        joined = xp.concatenate([logos, xp.inner(features, self.sketch)], axis=1)
         return joined / xp.sum(joined**2, axis=1, keepdims=True) ** 0.5
 
     def embed_all(self, features: LargeArray) -> np.ndarray:
         return map_chunks(self.embed, features)
 
     def resemble(self, features: Array, xp: Namespace = np) -> Array:
-        return self._best_version(features @ self.resemblance.T, xp)
+        return self._best_version(xp.inner(features, self.resemblance), xp)
 
     def grade(self, features: Array, blank: Array, xp: Namespace = np) -> Array:
-        place = _BEND * self._best_version(features @ self.templates.T + self.offsets, xp)
+        place = _BEND * self._best_version(xp.inner(features, self.templates) + self.offsets, xp)
         # A smooth clip: grades stay on the scale, and those near its ends keep their order.
         share = (_softplus(place, xp) - _softplus(place - _BEND, xp)) / _BEND
         low, high = self.scale
@@ -52,7 +52,7 @@ class PartlyLearntGrader(LearntGrader):
     def resemble(self, features: Array, xp: Namespace = np) -> Array:
         # Learning raises a logo's values, so a new logo would seldom win. The contrasts decide
         # between the new and the learnt, and what was learnt decides only among the learnt.
-        plain, own = features @ self.contrasts.T, features @ self.resemblance.T
+        plain, own = xp.inner(features, self.contrasts), xp.inner(features, self.resemblance)
         if self.learnt.any():
             columns = np.flatnonzero(self.learnt)
             low, high = (xp.max(xp.take(x, columns, axis=1), axis=1) for x in (plain, own))

@@ -6,7 +6,7 @@ import keras
 import tensorflow as tf
 
 from logo_embed.networks.normalisation import FusedBatchNormalization
-from logo_embed.process import muted
+from logo_embed.process import muted, sparing_root_logger
 
 
 def make_portable(network: keras.Model) -> keras.Model:
@@ -45,7 +45,7 @@ def trace(network: keras.Model) -> tf.types.experimental.ConcreteFunction:
 def export(network: keras.Model) -> Exported:
     """Trace and convert a portable network."""
     traced = trace(network)
-    with muted():
+    with muted(), sparing_root_logger():
         # Given no trackable object, the converter freezes the graph without saving it first.
         litert = tf.lite.TFLiteConverter.from_concrete_functions([traced]).convert()
     return Exported(network, traced, litert)

@@ -29,7 +29,7 @@ def evaluate_version(version: Version, framed: FramedStudy, features: LargeArray
         references=version.grader.embed(references),
         likeness=likeness,
     )
-    brands = _places(version.training_brands, framed.study.brands)[training.brands]
+    brands = _places(version.training_brands, among=framed.study.brands)[training.brands]
     known = training.embeddings, brands
     return replace(
         evaluate_outcome(version.model, framed, outcome, training.find(framed), known),
@@ -50,10 +50,8 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     if isinstance(version.grader, LearntGrader):
         method = describe_method(version.level)
     method += f" The model was trained beforehand, on {trained_on.sum():,} of these drawings."
-    owners, asked = (
-        [r.brand for r in framed.study.references],
-        {d.brand for d in framed.study.drawings},
-    )
+    owners = [reference.brand for reference in framed.study.references]
+    asked = {drawing.brand for drawing in framed.study.drawings}
     unlearnt = [brand for brand in find_unlearnt(version, references, owners) if brand in asked]
     return Grades(
         framed=framed,
@@ -89,21 +87,20 @@ def find_unlearnt(version: Version, references: np.ndarray, brands: Sequence[str
     """
     if version.level == "nothing":
         return []
-    held, training, grader = version.held_out, version.training, version.grader
-    drawn = np.array(version.training_brands)[np.unique(training.brands)]
-    means, mixed = training.average_by_brand(), set[str]()
+    held, grader = version.held_out, version.grader
     if isinstance(grader, LearntGrader):
         pairs = same_logos(held.references, references)
-    elif means.shape == held.references.shape and np.allclose(means, held.references):
-        # It was trained without references, and knows its brands only by name.
-        pairs = np.equal.outer([*map(name_key, held.reference_brands)], [*map(name_key, brands)])
-    else:
+    elif version.had_references:
         pairs = held.pair_logos(references, brands)
+    else:
+        pairs = held.pair_names(brands)
+    drawn = np.array(version.training_brands)[np.unique(version.training.brands)]
+    has_drawings = pairs[np.isin(held.reference_brands, drawn)].max(axis=0)
+    learnt = {name_key(brand) for brand in itertools.compress(brands, has_drawings)}
     if isinstance(grader, PartlyLearntGrader):
         # One reference that is graded without learning puts its whole brand on another scale.
-        mixed = {name_key(version.brands[place]) for place in grader.brands[~grader.learnt]}
-    learnt = set(itertools.compress(brands, pairs[np.isin(held.reference_brands, drawn)].max(0)))
-    return [b for b in dict.fromkeys(brands) if b not in learnt or name_key(b) in mixed]
+        learnt -= {name_key(version.brands[place]) for place in grader.brands[~grader.learnt]}
+    return [brand for brand in dict.fromkeys(brands) if name_key(brand) not in learnt]
 
 
 def note_unlearnt(brands: Sequence[str]) -> tuple[str, ...]:
@@ -144,7 +141,7 @@ def _grade(
     grader = Grader(references=references, brands=framed.reference_brands)
     columns = np.arange(len(framed.study.brands))
     if isinstance(version.grader, LearntGrader):
-        grader, columns = version.grader, _places(framed.study.brands, version.brands)
+        grader, columns = version.grader, _places(framed.study.brands, among=version.brands)
         _require_known_logos(grader, framed, references, columns)
     likeness = grader.grade_as(columns[framed.brands], features, framed.blank)
 
@@ -169,7 +166,7 @@ def _require_known_logos(
             )
 
 
-def _places(brands: tuple[str, ...], among: tuple[str, ...]) -> np.ndarray:
+def _places(brands: tuple[str, ...], *, among: tuple[str, ...]) -> np.ndarray:
     """Each brand's place among others, however it is spelt there, or -1."""
     places = {name_key(brand): place for place, brand in enumerate(among)}
     return np.array([places.get(name_key(brand), -1) for brand in brands])

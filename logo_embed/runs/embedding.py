@@ -16,13 +16,13 @@ from logo_embed.runs.numbering import EXTRAS
 from logo_embed.runs.version import Version
 from logo_embed.study.folders import find_pictures, is_picture, is_ratings_table
 from logo_embed.study.names import as_spreadsheet_text
-from logo_embed.study.outputs import require_replaceable
+from logo_embed.study.outputs import require_outside_studies, require_replaceable
 from logo_embed.study.problems import stop_on
 from logo_embed.study.reading import PathLike
 
 _log = logging.getLogger(__name__)
 
-_CSV_MARK = b"file,e0,"
+_MARKS = {".csv": b"file,e0,", ".npz": b"files.npy"}  # What ours have near their start.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,14 +48,14 @@ def embed_files(version: Version, files: list[Path]) -> Embedded:
 
 def check_embeddings_file(out: Path) -> None:
     """Raise unless embeddings can go there, and be taken for nothing else."""
-    if out.suffix.lower() not in (".npz", ".csv") or out.is_dir():
+    if out.suffix.lower() not in _MARKS or out.is_dir():
         raise UsageError(f"{out}: give a file whose name ends in .npz or .csv.")
     if out.resolve().parent.name == EXTRAS:
         raise UsageError(f"{out}: this folder is part of a version. Write somewhere else.")
     if is_ratings_table(out.name):
         raise UsageError(f"{out}: a study reads this name as its ratings. Give --out another name.")
-    if out.suffix.lower() == ".csv":
-        require_replaceable(out, _CSV_MARK, "--out")
+    require_outside_studies(out)
+    require_replaceable(out, _MARKS[out.suffix.lower()], "--out")
     require_writable(out.parent)
 
 

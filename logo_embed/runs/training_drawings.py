@@ -13,7 +13,7 @@ from logo_embed.study.framed import FramedStudy
 # A gap is 1 less the cosine between two fingerprints. Saving a drawing again opens one of about
 # 0.001, and shrinking it one of up to 0.03. Two people's drawings of a simple logo can have 0.01.
 _SURE_GAP, _WIDEST_GAP = 0.005, 0.025
-_GAP_RATIO = 0.1  # The most that a copy's gap may be, over its original's to any other drawing.
+GAP_RATIO = 0.1  # The most that a copy's gap may be, over its original's to any other picture.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,33 +43,46 @@ class TrainingDrawings:
 
     def find(self, framed: FramedStudy) -> np.ndarray:
         """Mark the drawings of a study that are among these. In doubt, a drawing is not."""
-        found = np.isin(framed.hashes, self.hashes)
+        exact = np.isin(framed.hashes, self.hashes)
         # Only one that is missing from the study can have been saved again in another form.
         missing = np.flatnonzero(~np.isin(self.hashes, framed.hashes))
-        if not len(missing) or found.all():
-            return found
-        gaps = np.zeros(len(found))
-        gaps[~found] = self._measure_gaps(_fingerprint(framed.pictures)[~found], missing)
+        if not len(missing) or exact.all():
+            return exact
+        gaps = np.where(exact, 0, self._measure_gaps(framed, missing))
         likely = gaps < _WIDEST_GAP
-        # People train whole, so a true copy's participant has others. Chance seldom strikes twice.
-        borne_out = np.bincount(framed.groups, likely)[framed.groups] > 1
-        return (gaps < _SURE_GAP) | (likely & borne_out)
+        # All of a participant's drawings train together, and chance seldom strikes one twice.
+        drawn, found = (
+            np.bincount(framed.groups, x)[framed.groups] for x in (~framed.blank, likely)
+        )
+        return exact | np.where(drawn > 1, likely & (found > 1), gaps < _SURE_GAP)
 
-    def _measure_gaps(self, prints: np.ndarray, among: np.ndarray) -> np.ndarray:
-        """Each one's gap to the nearest of these rows, or infinity if it fails Lowe's ratio test.
+    def _measure_gaps(self, framed: FramedStudy, among: np.ndarray) -> np.ndarray:
+        """Each drawing's gap to the nearest of these rows, or infinity if that proves nothing.
 
-        Drawings of a simple logo all lie close together, so there a small gap proves nothing.
+        Drawings of a simple logo all lie close together. So no other drawing, here or in the
+        study, may come nearly as close to that row: Lowe's ratio test.
         """
+        prints = _fingerprint(framed.pictures)
         nearest = among[metrics.nearest_neighbours(prints, self.fingerprints[among])]
         gaps = 1 - np.sum(prints * self.fingerprints[nearest], axis=1)
         close = np.flatnonzero(gaps < _WIDEST_GAP)
-        originals, labels = nearest[close], np.unique(self.hashes, return_inverse=True)[1]
-        rivals = metrics.nearest_neighbours(
-            self.fingerprints[originals], self.fingerprints, unlike=(labels[originals], labels)
+        originals = self.fingerprints[nearest[close]]
+        rivals = np.minimum(
+            _measure_rivals(originals, self.fingerprints, self.hashes, nearest[close]),
+            _measure_rivals(originals, prints, framed.hashes, close),
         )
-        room = 1 - np.sum(self.fingerprints[originals] * self.fingerprints[rivals], axis=1)
-        gaps[close[gaps[close] > _GAP_RATIO * room]] = np.inf
+        gaps[close[gaps[close] > GAP_RATIO * rivals]] = np.inf
         return gaps
+
+
+def _measure_rivals(
+    originals: np.ndarray, prints: np.ndarray, hashes: np.ndarray, own: np.ndarray
+) -> np.ndarray:
+    """Each original's gap to the nearest of `prints`, apart from its `own` row and exact copies."""
+    labels = np.unique(hashes, return_inverse=True)[1]
+    rivals = metrics.nearest_neighbours(originals, prints, unlike=(labels[own], labels))
+    gaps = 1 - np.sum(originals * prints[rivals], axis=1)
+    return np.where(labels[rivals] == labels[own], np.inf, gaps)
 
 
 def _fingerprint(pictures: LargeArray) -> np.ndarray:

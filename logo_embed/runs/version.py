@@ -20,7 +20,7 @@ from logo_embed.pictures.framing import Framing, is_blank
 from logo_embed.pictures.loading import frame_in_batches
 from logo_embed.provenance import digest
 from logo_embed.runs.numbering import EXTRAS, find_version
-from logo_embed.runs.training_drawings import TrainingDrawings
+from logo_embed.runs.training_drawings import GAP_RATIO, TrainingDrawings
 from logo_embed.study.framed import FramedStudy
 from logo_embed.study.names import name_key
 from logo_embed.study.problems import require_few_enough
@@ -29,13 +29,15 @@ from logo_embed.study.reading import PathLike
 FORMAT = 1
 _FILES_AT_ONCE = 1024
 
-_MOST_DRAWINGS = 2000
-_MOST_VALUES = 2**22
+_MOST_DRAWINGS, _MOST_VALUES = 2000, 2**22  # That a version keeps of those held out.
 
 
 @dataclass(frozen=True, kw_only=True)
 class HeldOut:
-    """The features of held-out drawings and of the references at training, with brands by name."""
+    """What `held_out.npz` keeps from the time of training, whatever logos are given later.
+
+    That is the features of held-out drawings, and of the references then. Brands go by name.
+    """
 
     features: np.ndarray
     brands: np.ndarray
@@ -65,14 +67,20 @@ class HeldOut:
     def pair_logos(self, references: np.ndarray, brands: Sequence[str]) -> np.ndarray:
         """Whether each reference at training is each of these, whose brands are given by name.
 
-        A network that has learnt little gives unlike logos much the same features. So under another
-        name, only the very same picture counts.
+        A network that has learnt little gives unlike logos much the same features. So a picture
+        that is not the very same must keep its name, and lie far nearer than other brands' do.
         """
-        then, now = (
-            [name_key(brand) for brand in each] for each in (self.reference_brands, brands)
+        cosines, among = self.references @ references.T, self.references @ self.references.T
+        rivals = among.max(
+            axis=1, where=~self.pair_names(self.reference_brands.tolist()), initial=-1
         )
-        identical = np.isclose(self.references @ references.T, 1)
-        return identical | (same_logos(self.references, references) & np.equal.outer(then, now))
+        apart = 1 - cosines < GAP_RATIO * (1 - rivals[:, None])
+        saved_again = same_logos(self.references, references) & self.pair_names(brands) & apart
+        return np.isclose(cosines, 1) | saved_again
+
+    def pair_names(self, brands: Sequence[str]) -> np.ndarray:
+        """Whether each reference at training was of each of these brands."""
+        return np.equal.outer([*map(name_key, self.reference_brands)], [*map(name_key, brands)])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +102,12 @@ class Version:
     held_out: HeldOut
     thresholds: tuple[float, ...] | None = None  # See runs/nearness.py.
     record: Mapping[str, Any]
+
+    @property
+    def had_references(self) -> bool:
+        """Whether it trained beside true logos. If not, each brand's mean drawing stood in."""
+        means, references = self.training.average_by_brand(), self.held_out.references
+        return means.shape != references.shape or not np.allclose(means, references)
 
     def features(self, framed: np.ndarray) -> np.ndarray:
         """What the network gives for pictures framed by `framing`, and the grader takes."""
@@ -198,18 +212,24 @@ def _read(extras: Path) -> Version:
 
 def _check(version: Version) -> Version:
     """Each file can be whole and yet be edited, or come from another version."""
-    grader, training = version.grader, version.training
+    grader, training, held = version.grader, version.training, version.held_out
     side, size = measure_litert(version.litert)
     probe = grader.references[:1]
     if not (
         version.level in get_args(Level)
-        and all(isinstance(name, str) for name in (*version.brands, *version.training_brands))
+        and all(
+            isinstance(name, str)
+            for name in (version.model, *version.brands, *version.training_brands)
+        )
         and (version.framing.side, grader.references.shape[1]) == (side, size)
         and grader.grade(probe, np.zeros(1, bool)).shape == (1, len(version.brands))
         and grader.embed(probe).shape[1:] == training.embeddings.shape[1:]
         and (not version.thresholds or len(version.thresholds) == 2)
         and training.brands.max() < len(version.training_brands)
-        and version.held_out.features.shape[1] == size
+        and len({len(array) for array in vars(training).values()}) == 1
+        and held.features.shape == (len(held.brands), size)
+        and held.references.shape == (len(held.reference_brands), size)
+        and set(held.reference_brands) == set(version.training_brands)
     ):
         raise ValueError("its files do not agree with each other")
     return version

@@ -19,7 +19,7 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -57,7 +57,7 @@ class Addition:
     rows: list[Row] = field(default_factory=list)
 
     def draft(self, content: bytes) -> Path:
-        """Write a picture out of sight. It lasts until the next draft, unless put in `pictures`."""
+        """Write a picture out of sight. The next one overwrites it, unless `pictures` has it."""
         path = self.folder / str(len(self.pictures))
         with writing_to(self.folder.parent):
             path.write_bytes(content)
@@ -69,23 +69,26 @@ class _Journal:
     rows: list[Row] = field(default_factory=list)
     placing: dict[str, str] = field(default_factory=dict)  # Each picture's digest.
     folders: list[str] = field(default_factory=list)  # Those that are being made for them.
-    # The table whose draft holds the rows. Once that draft is gone, it has become the table.
+    # The table whose replacement holds the rows. Once that is gone, it has become the table.
     merging: str | None = None
 
     @classmethod
     def read(cls, root: Path) -> Self:
         try:
             journal = cls(**json.loads((root / _JOURNAL).read_bytes()))
-            if not all(type(cell) is str for row in journal.rows for cell in dict(row).values()):
-                raise ValueError("a cell is not text")
+            cells = (cell for row in (journal.placing, *journal.rows) for cell in row.values())
+            if not all(
+                type(text) is str for text in (*cells, *journal.folders, journal.merging or "")
+            ):
+                raise ValueError("it holds something that is not text")
         except (FileNotFoundError, NotADirectoryError):
             return cls()
-        except (OSError, ValueError, TypeError) as error:
+        except (OSError, ValueError, TypeError, AttributeError) as error:
             raise StudyError(
                 f"{root / _JOURNAL}: the study's journal cannot be read ({error}). Copy it again, "
                 "or delete it and repeat the last import."
             ) from error
-        if journal.merging and not _draft_of(root / journal.merging).exists():
+        if journal.merging and not _replacement(root / journal.merging).exists():
             return cls()
         return journal
 
@@ -94,8 +97,8 @@ class _Journal:
             (root / _JOURNAL).unlink(missing_ok=True)
             return
         with writing_to(root):
-            write_durably(_draft_of(root / _JOURNAL), json.dumps(vars(self)).encode())
-            _draft_of(root / _JOURNAL).replace(root / _JOURNAL)
+            write_durably(_replacement(root / _JOURNAL), json.dumps(vars(self)).encode())
+            _replacement(root / _JOURNAL).replace(root / _JOURNAL)
 
 
 def take_snapshot(root: Path, table: Path | None = None) -> Snapshot:
@@ -120,7 +123,7 @@ def take_snapshot(root: Path, table: Path | None = None) -> Snapshot:
         ),
         *caution_about(
             f"Rows ({{}}) are not in the table yet, and are read from {_JOURNAL}. "
-            "Close the table and repeat the last import, to move them into it.",
+            "To move them into it, repeat the last import, with the table closed.",
             (row.get("file") or row.get("brand", "") for row in journal.rows),
         ),
     ]
@@ -133,14 +136,15 @@ def adding_to(root: Path) -> Iterator[Addition]:
     with ExitStack() as stack:
         stack.callback(_remove_if_empty, _list_missing(root))
         _wait_for_turn(root, stack)
-        _recover(root)
+        _tidy_up(root)
         try:
             with writing_to(root):
                 addition = Addition(folder=stack.enter_context(drafting(root / _DRAFTS)))
             yield addition
             _commit(root, addition)
         finally:
-            _merge_rows(root, _recover(root))
+            _tidy_up(root)
+            _merge_rows(root)
 
 
 def new_table(root: Path) -> TableFile:
@@ -150,7 +154,7 @@ def new_table(root: Path) -> TableFile:
 
 def _wait_for_turn(root: Path, stack: ExitStack) -> None:
     for attempt in itertools.count():
-        # A new study's folder goes again if the import that made it fails.
+        # FileNotFoundError: another import made the study's folder, failed, and removed it.
         with writing_to(root), suppress(TimeoutError, FileNotFoundError):
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(locked(root / _LOCK))
@@ -176,8 +180,8 @@ def _commit(root: Path, addition: Addition) -> None:
     for path, draft in paths.items():
         with writing_to(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(draft, _draft_of(path))
-            _draft_of(path).replace(path)
+            shutil.move(draft, _replacement(path))
+            _replacement(path).replace(path)
     _Journal(rows=waiting + addition.rows).write(root)
 
 
@@ -194,14 +198,14 @@ def _require_sound(root: Path, addition: Addition) -> None:
         old, new = list[str](), list[str]()
         join(layout, before, old, skip_missing=True)
         join(layout, after, new, skip_missing=True)
-        if len(new) > len(old):
-            raise StudyError(next(problem for problem in new if problem not in old))
+        for problem in itertools.filterfalse(set(old).__contains__, new):
+            raise StudyError(problem)
     except StudyError as error:
         raise StudyError(f"Nothing was imported. With the new rows: {error}") from error
 
 
-def _recover(root: Path) -> list[Row]:
-    """Take back what an adding left unfinished. Gives the rows that the table still lacks."""
+def _tidy_up(root: Path) -> None:
+    """Leave nothing of an adding but its finished work, however far it came."""
     journal = _Journal.read(root)
     if journal.placing:
         # Only the study's own drawings, and only as they were put there.
@@ -209,37 +213,36 @@ def _recover(root: Path) -> list[Row]:
             if digest_file(root / file) == journal.placing[file]:
                 (root / file).unlink()
         for file in journal.placing:
-            _draft_of(root / file).unlink(missing_ok=True)
+            _replacement(root / file).unlink(missing_ok=True)
         _remove_if_empty(root / folder for folder in journal.folders)
     if journal.placing or journal.merging or not journal.rows:
         _Journal(rows=journal.rows).write(root)
-    # Only now: while the journal says `merging`, a missing draft means that it was merged.
+    # Only now: while the journal says `merging`, a missing replacement means that it was merged.
     for path in (root / _JOURNAL, new_table(root).path, *list_tables(root)):
-        _draft_of(path).unlink(missing_ok=True)
+        _replacement(path).unlink(missing_ok=True)
     shutil.rmtree(root / _DRAFTS, ignore_errors=True)
-    return journal.rows
 
 
-def _merge_rows(root: Path, rows: list[Row]) -> None:
+def _merge_rows(root: Path) -> None:
     """Bring the table up to date if that is safe, and otherwise say that the rows are waiting."""
-    if not rows:
+    if not (rows := _Journal.read(root).rows):
         return
     try:
         table = _read_own_table(root)
         longer = append_rows(table, rows).file
-        draft = _draft_of(table.path)
+        replacement = _replacement(table.path)
         with writing_to(table.path):
             try:
-                write_durably(draft, longer.content)
+                write_durably(replacement, longer.content)
                 if table.content:
-                    shutil.copymode(table.path, draft)
+                    shutil.copymode(table.path, replacement)
                 _Journal(rows=rows, merging=table.path.name).write(root)
                 _require_closed(table.path)
                 if _read_own_table(root) != table:
                     raise StudyError(f"{table.path}: it was saved just now.")
-                draft.replace(table.path.resolve())
+                replacement.replace(table.path.resolve())
             finally:
-                _recover(root)
+                _tidy_up(root)
     except (StudyError, WriteError) as error:
         _log.warning(
             f"{error} Until the next import, {count_of(len(rows), 'new row')} will be kept in "
@@ -254,7 +257,13 @@ def _open_table(root: Path, given: Path | None, journal: _Journal) -> TableFile 
     if given and given.resolve() not in [path.resolve() for path in list_tables(root)]:
         return TableFile.read(given)
     table = TableFile.read(given) if given else _read_own_table(root)
-    return append_rows(table, journal.rows).file
+    try:
+        return replace(append_rows(table, journal.rows).file, waiting=len(journal.rows))
+    except StudyError as error:
+        raise StudyError(
+            f"{root / _JOURNAL}: its rows need the table to have a sound header, with the columns "
+            f'"file" and "rating". Put that back, and repeat the last import. {error}'
+        ) from error
 
 
 def _read_own_table(root: Path) -> TableFile:
@@ -262,8 +271,8 @@ def _read_own_table(root: Path) -> TableFile:
     return TableFile.read(path) if path else new_table(root)
 
 
-def _draft_of(path: Path) -> Path:
-    """Beside the file itself, which may lie behind a link, on another disk."""
+def _replacement(path: Path) -> Path:
+    """Where to write what will be renamed to `path`: beside it, even if a link leads there."""
     real = Path(os.path.realpath(path))
     return real.with_name(f".{real.name}.new")
 
@@ -280,7 +289,7 @@ def _require_closed(table: Path) -> None:
 
 def _stamp(root: Path) -> list[object]:
     """It changes with every step of an adding."""
-    return [stamp_file(path) for path in (root / _JOURNAL, *list_tables(root))]
+    return [stamp_file(path) for path in (root, root / _JOURNAL, *list_tables(root))]
 
 
 def _list_missing(folder: Path) -> list[Path]:

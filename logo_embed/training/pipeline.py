@@ -59,24 +59,25 @@ def train_and_save(
     settings: TrainingSettings,
     framed: FramedStudy,
     trained: np.ndarray,
-    weights: Path | None,
+    weights_file: Path | None,
     *,
     resume: bool,
 ) -> Saved:
     """Learn from the marked drawings, carrying on if asked, and add the version to the run.
 
     Every machine of a cluster runs this. Only the first touches the run, so the others need not
-    share its disk. `weights` is the likeness model's pretrained ones.
+    share its disk. `weights_file` is given for the likeness model alone.
     """
     spec, _ = settings.look_up()
     devices = find_devices(settings.cluster) if spec.objective else Devices.alone()
     precision = choose_precision(settings.precision) if spec.objective else "float32"
     settings = replace(settings, precision=precision)
-    job, saved = describe_job(settings, framed, weights), None
+    job, saved = describe_job(settings, framed, weights_file), None
 
     with devices.in_contact(), attempting(run, job) as attempt:
         require_agreement(job | {"--resume": resume or None}, devices)
 
+        # With `resume`, take up a checkpoint, or stop here if this very job was saved already.
         with devices.sharing_failure():
             if devices.first and (path := attempt.begin(resume=resume)):
                 version = read_version(path)
@@ -87,8 +88,8 @@ def train_and_save(
             return saved
         attempt.progress = Progress.from_bytes(devices.broadcast(attempt.progress.to_bytes()))
 
-        if weights:
-            learnt = _learn_likeness(settings, framed, trained, weights)
+        if weights_file:
+            learnt = _learn_likeness(settings, framed, trained, weights_file)
         else:
             learnt = _learn_network(settings, framed, trained, devices, attempt)
 
@@ -141,10 +142,10 @@ def _learn_network(
 
 
 def _learn_likeness(
-    settings: TrainingSettings, framed: FramedStudy, trained: np.ndarray, weights: Path
+    settings: TrainingSettings, framed: FramedStudy, trained: np.ndarray, weights_file: Path
 ) -> _Learnt:
     """Learn the grader that `score` learns for each fold, once."""
-    features = extract_features(framed, weights)
+    features = extract_features(framed, weights_file)
     grader, level = learn_from_study(framed, features, trained, settings.learn_from, settings.seed)
     return _Learnt(
         exported=features.network,

@@ -167,3 +167,14 @@ def test_the_manuals_configuration_pins_a_version():
     config = text_format.Parse(read_example("text", "model_config_list"), ModelServerConfig())
 
     assert config.model_config_list.config[0].model_version_policy.specific.versions == [3]
+
+
+def test_the_graph_does_not_grow_with_the_references(likeness, study, tmp_path):
+    logos = shutil.copytree(study / "references", tmp_path / "logos")
+    for number, file in enumerate(study.glob("drawings/avrulo/*")):
+        shutil.copy(file, logos / f"more{number}.png")
+
+    more = api.set_references(shutil.copytree(likeness.path, tmp_path / "run/1"), logos).path
+
+    before, after = ((path / "saved_model.pb").stat().st_size for path in (likeness.path, more))
+    assert after - before < 20 * 13_000  # As constants, each would add several times 52 kB.

@@ -1,4 +1,7 @@
 import csv
+import os
+import subprocess
+import sys
 import zipfile
 
 import openpyxl
@@ -149,3 +152,39 @@ def test_an_older_encoding_stays_while_it_can_hold_the_text(root, town, encoding
     assert text.startswith("file,rating,town")
     assert "Köln" in text
     assert town in text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, file names are always Unicode")
+def test_a_name_that_the_locale_cannot_hold_gets_a_message(tmp_path):
+    export = write_export(tmp_path / "e.json", [trial("007", "Café", scribble(0))])
+    words = "--picture-column", "png", "--brand-column", "target", "--data", tmp_path / "study"
+    command = [sys.executable, "-c", "from logo_embed.cli import main; main()", "import", "table"]
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+    result = subprocess.run([*command, export, *words], env=ascii_only, capture_output=True)
+
+    assert result.stderr.endswith(b"Set PYTHONUTF8=1, and try again.\n")
+    assert not (tmp_path / "study").exists()
+
+
+def test_a_deleted_picture_comes_back_without_a_second_row(root):
+    (file,) = add(root, rating=4).added
+    whole = snapshot(root)
+    (root / file).unlink()
+
+    assert add(root, rating=4).added == [file]
+    assert snapshot(root) == whole
+
+
+def test_merged_cells_under_the_table_swallow_no_row(root):
+    book = openpyxl.Workbook()
+    for row in (["file", "rating", "participant"], ["a.png", 3, "ann"]):
+        book.active.append(row)
+    book.active.merge_cells("A3:C3")
+    book.save(root / "ratings.xlsx")
+    before = snapshot(root)
+
+    with pytest.raises(StudyError, match="Unmerge"):
+        add(root)
+
+    assert snapshot(root) == before

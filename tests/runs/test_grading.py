@@ -128,3 +128,10 @@ def test_a_logo_that_had_no_drawings_was_not_learnt(model, study, own_study, tmp
 
     assert api.score(run=run, data=study).grades.unlearnt == ("bozuk",)
     assert api.score(run=run, data=own_study).brands[0].rank == 1
+
+
+def test_a_network_that_tells_logos_apart_poorly_still_knows_a_changed_one(own_study, tmp_path):
+    run = api.train("ranknet", data=own_study, out=tmp_path / "run", recipe="paper", epochs=1).path
+    change_logo(own_study)
+
+    assert api.score(run=run, data=own_study).grades.unlearnt == ("bozuk",)

@@ -38,15 +38,18 @@ def frame(root):
 @pytest.mark.parametrize("named", [True, False])
 def test_strangers_who_draw_alike_are_not_accused_and_copies_are_found(named, tmp_path):
     ours, theirs = (write_rings(tmp_path / str(seed), seed, named=named) for seed in (1, 2))
-    trained = np.ones(60, bool)
+    trained, groups, framed_strangers = np.ones(60, bool), frame(ours).groups, frame(theirs)
     known = TrainingDrawings.choose(frame(ours), np.zeros((60, 1)), trained)
-    strangers = TrainingDrawings.choose(frame(theirs), np.zeros((60, 1)), trained)
+    strangers = TrainingDrawings.choose(framed_strangers, np.zeros((60, 1)), trained)
     for file in ours.glob("drawings/*/*"):
         Image.open(file).save(file, "JPEG", quality=90)
 
     assert ((strangers.fingerprints @ known.fingerprints.T).max(axis=1) > 0.975).sum() > 10
-    assert not known.find(frame(theirs)).any()
+    assert not known.find(framed_strangers).any()
     assert known.find(frame(ours)).mean() > 0.9
+    for person in np.unique(groups):
+        few = TrainingDrawings(**{n: a[groups == person] for n, a in vars(known).items()})
+        assert not few.find(framed_strangers).any()
 
 
 def test_nobody_is_accused_among_drawings_of_real_logos(shared, tmp_path):

@@ -81,6 +81,8 @@ def test_a_cut_or_missing_file_gets_a_message(file, cli, visnet, study, tmp_path
         {"framing": {"side": 10**6}},
         {"learnt_from": "dreams"},
         {"format": "one"},
+        {"model": []},
+        {"training_brands": list("abcde")},
     ],
     ids=str,
 )
@@ -190,3 +192,15 @@ def test_a_flipped_bit_in_a_header_gets_a_message(file, cli, visnet, study, tmp_
     for place in range(start - 2, start + 70, 3):
         path.write_bytes(content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :])
         assert "damaged" in cli("evaluate", "--run", tmp_path, "--data", study, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [("embeddings.npz", "hashes"), ("held_out.npz", "brands"), ("held_out.npz", "references")],
+)
+def test_arrays_that_disagree_get_a_message(file, name, cli, visnet, study, tmp_path):
+    path = shutil.copytree(visnet.path, tmp_path / "1") / "assets.extra" / file
+    arrays = dict(np.load(path))
+    np.savez(path, **arrays | {name: arrays[name][1:]})
+
+    assert "damaged" in cli("search", "--run", tmp_path, study / "references", status=1).stderr

@@ -195,9 +195,20 @@ def test_a_table_that_is_a_link_stays_one(root, tmp_path):
     assert count_lines(root) == 3
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"rows": 3}', '{"rows": [{"file": 1}]}'])
+@pytest.mark.parametrize(
+    "text", ["{", "[]", '{"placing": ["a"]}', '{"rows": 3}', '{"rows": [{"file": 1}]}']
+)
 def test_a_damaged_journal_is_named(root, text):
     (root / ".journal.json").write_text(text)
 
     with pytest.raises(StudyError, match="journal cannot be read"):
+        read(root)
+
+
+def test_a_problem_with_a_waiting_row_says_where_it_is(root):
+    (root / "~$ratings.csv").touch()
+    add(root, "bob")
+    (root / "drawings/bolt/bob.png").unlink()
+
+    with pytest.raises(StudyError, match=r"line 4 \(in the journal"):
         read(root)

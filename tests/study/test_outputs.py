@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from logo_embed.errors import UsageError
@@ -67,6 +68,7 @@ def test_another_study_is_guarded_too(cli, study, own_study):
         ("score", "--data", study, "--out", inside),
         ("compare", "--data", study, "--out", own_study / "references"),
         ("train", "--model", "pixels", "--data", study, "--out", inside / "run"),
+        ("embed", "--run", "any", study, "--out", inside / "embeddings.npz"),
         ("example", inside / "example"),
     ):
         assert "Write somewhere else" in cli(*words, status=2).stderr
@@ -85,3 +87,11 @@ def test_embeddings_never_become_a_studys_table(name, cli, own_study):
     result = cli("embed", "--run", "any", own_study, "--out", own_study / name, status=2)
 
     assert "reads this name as its ratings" in result.stderr
+
+
+def test_embeddings_replace_no_other_arrays(cli, study, tmp_path):
+    np.savez(tmp_path / "mine.npz", answers=[1, 2])
+
+    result = cli("embed", "--run", "any", study, "--out", tmp_path / "mine.npz", status=2)
+
+    assert "holds something else" in result.stderr

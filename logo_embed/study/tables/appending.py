@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from logo_embed.errors import StudyError
 from logo_embed.study.names import as_spreadsheet_text, name_key
-from logo_embed.study.tables.columns import ColumnNames
+from logo_embed.study.tables.columns import OWN_COLUMNS, ColumnNames
 from logo_embed.study.tables.delimited import (
     MAX_TITLE_LINES,
     decode_text,
@@ -29,7 +29,7 @@ class Appended(NamedTuple):
 
 
 def append_rows(file: TableFile, rows: Sequence[Row]) -> Appended:
-    """The table, which may be empty, with more rows. It is read back, lest an old row change."""
+    """The table, which may be empty, with more rows. It is read back, lest any row change."""
     if not file.content.strip():
         tabs = file.path.suffix.lower() in (".tsv", ".txt")
         file = TableFile(file.path, b"file\trating\n" if tabs else b"file,rating\n")
@@ -38,10 +38,11 @@ def append_rows(file: TableFile, rows: Sequence[Row]) -> Appended:
     longer = TableFile(file.path, append(file, rows))
     after = read_sound_table(longer)
     kept = all(after.rows.get(line) == row for line, row in before.rows.items())
-    if not kept or len(after.rows) != len(before.rows) + len(rows):
+    added = [row for line, row in after.rows.items() if line not in before.rows]
+    if not kept or list(map(_own_cells, added)) != list(map(_own_cells, rows)):
         raise StudyError(
-            f"{file.path}: rows cannot be added without changing what it says. "
-            'Save it again as "CSV UTF-8".'
+            f"{file.path}: rows cannot be added without changing what they or it say. "
+            'Unmerge any cells under the table, or save it again as "CSV UTF-8".'
         )
     return Appended(longer, before, after)
 
@@ -55,6 +56,10 @@ def read_sound_table(file: TableFile) -> Table:
     if problems:
         raise StudyError(problems[0])
     return table
+
+
+def _own_cells(row: Row) -> list[str]:
+    return [clean_cell(row.get(column, "")) for column in OWN_COLUMNS]
 
 
 def _is_header(cells: Sequence[str]) -> bool:

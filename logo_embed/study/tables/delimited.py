@@ -65,13 +65,10 @@ class Grid:
 
 
 def decode_text(data: bytes) -> tuple[str, str]:
-    """A file's text, with any byte-order mark, and its encoding. UnicodeError if it is no text."""
+    """A file's text, with any byte-order mark, and its encoding. It may raise UnicodeError."""
     from ftfy import guess_bytes
 
-    text, encoding = guess_bytes(data)
-    if "\0" in text:
-        raise UnicodeError("it holds a null character")
-    return text, encoding
+    return guess_bytes(data)
 
 
 def split_lines(text: str) -> Iterator[str]:
@@ -125,6 +122,8 @@ def read_delimited(path: Path, data: bytes, is_header: HeaderTest) -> Grid:
         text = io.StringIO(decode_text(data)[0], newline=None).read()
     except UnicodeError as error:
         raise not_a_table(path) from error
+    if "\0" in text:
+        raise not_a_table(path)
     if not (header := find_header(text, is_header)):
         return Grid()
     separator, typed = header.separator, list(split_lines(text))

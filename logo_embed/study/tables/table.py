@@ -32,6 +32,7 @@ class TableFile:
 
     path: Path
     content: bytes
+    waiting: int = 0  # How many of its last rows are so far only in the study's journal.
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -65,13 +66,15 @@ class Table:
     # For each row that quotes spread over several lines, what those have in the place of `file`.
     spans: dict[int, list[str]] = field(default_factory=dict)
     other_sheets: dict[str, list[list[str]]] = field(default_factory=dict)  # Visible, but not read.
+    waiting: frozenset[int] = frozenset()  # The lines that are so far only in the journal.
 
     @property
     def files(self) -> list[str]:
         return [row["file"] for row in self.rows.values() if "file" in row]
 
     def locate(self, line: int) -> str:
-        return f"{self.path}, line {line}"
+        hint = " (in the journal until the last import is repeated)" * (line in self.waiting)
+        return f"{self.path}, line {line}{hint}"
 
 
 def read_table(
@@ -118,8 +121,14 @@ def read_table(
         number: [cells[place].strip('" \n') for cells in span if len(cells) >= shortest]
         for number, span in grid.spans.items()
     }
-    named = tuple(filter(None, names))
-    return Table(path=path, rows=rows, columns=named, spans=spans, other_sheets=grid.other_sheets)
+    return Table(
+        path=path,
+        rows=rows,
+        columns=tuple(filter(None, names)),
+        spans=spans,
+        other_sheets=grid.other_sheets,
+        waiting=frozenset(islice(reversed(rows), file.waiting)),
+    )
 
 
 def clean_cell(cell: str) -> str:
