@@ -10,7 +10,7 @@ from logo_embed.study.framed import FramedStudy
 from logo_embed.study.splits import Split, SplitPart
 
 # The search for neighbours grows with the square of a study. Past this many multiplications, a
-# sample of the drawings does the searching. The least one gives a standard error of about 0.01.
+# sample of the drawings does the searching. Even the smallest has a standard error near 0.01.
 _MOST_WORK = 10**11
 _LEAST_SAMPLE = 2000
 

@@ -14,7 +14,7 @@ from logo_embed.api.searching import search
 from logo_embed.api.training import Trained, train
 from logo_embed.experiment.results import Experiment
 from logo_embed.importers.entries import Imported
-from logo_embed.runs.embedding import Embedded
+from logo_embed.runs.embedded import Embedded
 from logo_embed.runs.search import Searched
 from logo_embed.study.records import Checked
 

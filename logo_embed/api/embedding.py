@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from logo_embed.runs.embedding import (
+from logo_embed.runs.embedded import (
     Embedded,
     check_embeddings_file,
     embed_files,

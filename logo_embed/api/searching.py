@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from logo_embed.errors import UsageError
-from logo_embed.runs.embedding import list_pictures
+from logo_embed.runs.embedded import list_pictures
 from logo_embed.runs.search import Searched, match_brands, match_drawings
 from logo_embed.runs.search_cache import embed_study
 from logo_embed.runs.version import read_version, require_room

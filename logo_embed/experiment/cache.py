@@ -25,7 +25,7 @@ class RunCache:
         self._folder, self._framed, study = out / _FOLDER, framed, framed.study
         self._files = [d.file or "" for d in study.drawings] + [r.file for r in study.references]
         self._weights = weights and digest_file(weights)
-        # Only some runs depend on ratings, so more of them need not cost the others.
+        # Only relevance learns from ratings, so new ratings leave the other runs valid.
         parts = framed.digest_parts() | {"ratings": ""}
         self._shared = digest(
             describe_software(), parts, self._files, settings.steps, settings.precision

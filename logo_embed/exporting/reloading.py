@@ -13,7 +13,7 @@ import keras
 import numpy as np
 
 from logo_embed.errors import RunError
-from logo_embed.networks.portable import Exported, trace
+from logo_embed.networks.portable import Exported, trace_network
 from logo_embed.networks.precision import TRUE_FLOAT32
 from logo_embed.runs.version import Version
 
@@ -50,7 +50,7 @@ def reload_network(file: Path, version: Version) -> Exported:
     probe = np.random.default_rng(0).integers(0, 256, (1, side, side, 3), "uint8")
     try:
         network = keras.saving.load_model(file, compile=False, safe_mode=True)
-        traced = trace(network)
+        traced = trace_network(network)
         with TRUE_FLOAT32:
             features = traced(keras.ops.cast(probe, "float32"))
         if not np.allclose(features, version.features(probe), atol=1e-3):

@@ -21,7 +21,7 @@ def open_whole(path: Path) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
 
 
-def shrink(picture: Image.Image, side: int) -> tuple[Image.Image, int]:
+def reduce_to_side(picture: Image.Image, side: int) -> tuple[Image.Image, int]:
     """The picture at under twice `side`, and the whole factor that it was shrunk by."""
     factor = max(1, max(picture.size) // side)
     return picture.reduce(factor), factor
@@ -38,7 +38,7 @@ def find_strokes(picture: Image.Image) -> np.ndarray:
 
 def is_bare(picture: Image.Image) -> bool:
     """Whether there is nothing on a cutting but grain, JPEG noise and a little dust."""
-    small = shrink(picture, 300)[0]
+    small = reduce_to_side(picture, 300)[0]
     shades = np.atleast_3d(np.asarray(small, "float32"))
     shades = scipy.ndimage.uniform_filter(shades, (2, 2, 1))
     paper = scipy.ndimage.grey_closing(

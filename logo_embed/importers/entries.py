@@ -98,5 +98,5 @@ def as_file_name(text: str) -> str:
         name = encoded[: _MOST_BYTES - 9].decode(errors="ignore") + "_" + digest(encoded)[:8]
     if _TAKEN.fullmatch(name):
         name = f"_{name}"
-    # Windows drops a point at the end, and ends its records of downloads like this.
+    # Windows drops a point at a name's end, and a study ignores names ending in "Zone.Identifier".
     return f"{name}_" if name.lower().endswith((".", "zone.identifier")) or not name else name

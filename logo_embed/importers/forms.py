@@ -10,7 +10,7 @@ import scipy
 from PIL import Image
 
 from logo_embed.errors import StudyError
-from logo_embed.importers.cutting import blank_like, find_strokes, is_bare, shrink
+from logo_embed.importers.cutting import blank_like, find_strokes, is_bare, reduce_to_side
 from logo_embed.importers.lines import Line, find_lines
 
 _SMALLEST = 0.2  # A box's side, over the page's shorter one.
@@ -37,7 +37,7 @@ class Box:
 
 def cut_inside_box(path: Path, page: Image.Image) -> Image.Image:
     """The inside of the outermost box, set straight. It is pure white if nothing was drawn."""
-    small, factor = shrink(page, 700)
+    small, factor = reduce_to_side(page, 700)
     ink, shortest = find_strokes(small) > _LINE_INK, _SMALLEST * min(small.size)
     levels, uprights = find_lines(ink, shortest), find_lines(ink.T, shortest)
     box = _choose(path, _find_boxes(levels, uprights, shortest), small.size)

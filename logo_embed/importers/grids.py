@@ -7,7 +7,7 @@ import scipy
 from PIL import Image
 
 from logo_embed.errors import StudyError
-from logo_embed.importers.cutting import shrink
+from logo_embed.importers.cutting import reduce_to_side
 from logo_embed.importers.lines import measure_skew
 
 _NOISE = 14  # What JPEG does to bare paper, in levels of 255.
@@ -16,7 +16,7 @@ _RIM = 0.15  # How far into a cell its frame can lie.
 
 def cut_cells(path: Path, sheet: Image.Image, rows: int, columns: int) -> list[Image.Image]:
     """The cells, row by row. Raises StudyError if the drawings do not lie on such a grid."""
-    small, factor = shrink(sheet, max(1000, 100 * max(rows, columns)))
+    small, factor = reduce_to_side(sheet, max(1000, 100 * max(rows, columns)))
     marked = _find_marks(small)
     if skew := measure_skew(marked, rows, columns):
         sheet = _turn(sheet, skew)
@@ -113,10 +113,12 @@ def _fit_cuts(ink: np.ndarray, edges: np.ndarray, count: int) -> np.ndarray:
     crossing = at_cuts(ink.mean(axis=1) / (ink[first:last].mean() + 1e-4), 0.04)
     # Blurred so widely that the two sides of a gutter pull a cut to its middle.
     following = at_cuts(lines.sum(axis=0), 0.1) * pitch / 12
-    # Whatever is printed comes again after each whole number of cells.
-    echoes = sum(np.correlate(each, each, "full")[height - 1 :] for each in lines)
-    repeating = np.interp(steps[..., 1:count], np.arange(height), echoes).sum(axis=2) / count**2
-    # With nothing else to go by, the cells fill the picture.
+    # The printed lines' autocorrelation peaks at every multiple of the true pitch.
+    autocorrelation = sum(np.correlate(each, each, "full")[height - 1 :] for each in lines)
+    repeating = (
+        np.interp(steps[..., 1:count], np.arange(height), autocorrelation).sum(axis=2) / count**2
+    )
+    # A slight cost on margins breaks ties in favour of cells that fill the picture.
     margins = (np.abs(starts) + np.abs(ends - height))[..., 0] / pitch
     cost = crossing - following - 4 * repeating + 0.02 * margins
     return cuts[np.unravel_index(cost.argmin(), cost.shape)]

@@ -51,7 +51,7 @@ class Merger:
         self._attempts: dict[object, ExistingDrawing] = {}
         self._rows: set[object] = set()
         self._numbers: Counter[str] = Counter()
-        # A table may name a drawing without its folder or extension, and that must stay enough.
+        # A table may name a drawing by its bare stem. A new file must not make that ambiguous.
         self._stems = {name_key(Path(file).stem) for file in existing.layout.drawings}
         self._named = {
             name_key(name)

@@ -15,7 +15,7 @@ from logo_embed.study.names import name_key, quote
 from logo_embed.study.tables.ratings import RANK_WITHIN_BRAND, parse_ratings, says_rank
 from logo_embed.study.tables.table import Row
 
-MAX_ROWS = 100
+_MOST_CELLS_A_SIDE = 100
 _SMALLEST_CELL = 12
 
 
@@ -34,8 +34,8 @@ class Sheet:
 
     def __post_init__(self) -> None:
         cells = self.rows * self.columns
-        if not (1 <= self.rows <= MAX_ROWS and 1 <= self.columns <= MAX_ROWS):
-            raise UsageError(f"Give --rows and --columns from 1 to {MAX_ROWS}.")
+        if not (1 <= self.rows <= _MOST_CELLS_A_SIDE and 1 <= self.columns <= _MOST_CELLS_A_SIDE):
+            raise UsageError(f"Give --rows and --columns from 1 to {_MOST_CELLS_A_SIDE}.")
         if self.count is not None and not 1 <= self.count <= cells:
             raise UsageError(f"Give a --count from 1 to {cells:,}, the number of cells.")
 

@@ -36,7 +36,7 @@ class Exported:
     litert: bytes
 
 
-def trace(network: keras.Model) -> tf.types.experimental.ConcreteFunction:
+def trace_network(network: keras.Model) -> tf.types.experimental.ConcreteFunction:
     """A network's graph for inference."""
     function = tf.function(lambda pictures: network(pictures, training=False), autograph=False)
     return function.get_concrete_function(tf.TensorSpec(network.input_shape, name="pictures"))
@@ -44,7 +44,7 @@ def trace(network: keras.Model) -> tf.types.experimental.ConcreteFunction:
 
 def export(network: keras.Model) -> Exported:
     """Trace and convert a portable network."""
-    traced = trace(network)
+    traced = trace_network(network)
     with muted(), sparing_root_logger():
         # Given no trackable object, the converter freezes the graph without saving it first.
         litert = tf.lite.TFLiteConverter.from_concrete_functions([traced]).convert()

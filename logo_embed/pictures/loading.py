@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -44,13 +44,12 @@ def frame_files(paths: Sequence[Path | None], framing: Framing) -> FramedFiles:
 
 def frame_in_batches(
     paths: Sequence[Path | None], framing: Framing, size: int, *, hashed: bool
-) -> Iterator[FramedFiles]:
+) -> Generator[FramedFiles, None, None]:
     """The same for `size` files at a time. Unless `hashed`, the hashes are left empty."""
     work = partial(_frame_chunk, framing=framing, hashed=hashed)
+    count = math.ceil(len(paths) / _CHUNK)
     with (
-        start_workers(
-            math.ceil(len(paths) / _CHUNK), processes=len(paths) >= WORTH_PROCESSES
-        ) as pool,
+        start_workers(count, processes=len(paths) >= WORTH_PROCESSES) as pool,
         progress_bar("Reading", len(paths), delay=3) as bar,
     ):
         for batch in (paths[rows] for rows in chunk_slices(len(paths), size)):

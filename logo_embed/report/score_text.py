@@ -170,7 +170,7 @@ def label_agreements(scores: Scores) -> list[tuple[str, Agreement]]:
     return [(label, row) for label, row in rows if row and (row.tau or row.r)]
 
 
-def describe_method(scores: Scores) -> str:
+def write_method_paragraph(scores: Scores) -> str:
     """A paragraph that can go into a paper."""
     grades, validation = scores.grades, scores.validation
     sentences = [SIMULATED_GRADES] if grades.simulated else []

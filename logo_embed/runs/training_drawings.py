@@ -10,8 +10,8 @@ from logo_embed import metrics
 from logo_embed.arrays import LargeArray, map_chunks
 from logo_embed.study.framed import FramedStudy
 
-# A gap is 1 less the cosine between two fingerprints. Saving a drawing again opens one of about
-# 0.001, and shrinking it one of up to 0.03. Two people's drawings of a simple logo can have 0.01.
+# gap = 1 - the cosine between two fingerprints. It is about 0.001 for a drawing that was saved
+# again, 0.03 for one that was shrunk, and as low as 0.01 for two people's of a simple logo.
 _SURE_GAP, _WIDEST_GAP = 0.005, 0.025
 GAP_RATIO = 0.1  # The most that a copy's gap may be, over its original's to any other picture.
 

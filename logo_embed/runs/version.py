@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -127,11 +127,13 @@ class Version:
         if not files:
             return
         network = LiteNetwork(self.litert, len(files))
-        batches = frame_in_batches(files, self.framing, _FILES_AT_ONCE, hashed=False)
-        for number, framed in enumerate(batches):
-            start, pictures = number * _FILES_AT_ONCE, framed.pictures[:]
-            failures.update({files[start + row]: text for row, text in framed.failures.items()})
-            yield network(pictures)[:], is_blank(pictures)
+        with closing(
+            frame_in_batches(files, self.framing, _FILES_AT_ONCE, hashed=False)
+        ) as batches:
+            for number, framed in enumerate(batches):
+                start, pictures = number * _FILES_AT_ONCE, framed.pictures[:]
+                failures.update({files[start + row]: text for row, text in framed.failures.items()})
+                yield network(pictures)[:], is_blank(pictures)
 
     def require_fit_for(self, data: PathLike | None) -> None:
         """Raise UsageError if the built-in study would stand in for one that was not named."""

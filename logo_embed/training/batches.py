@@ -40,7 +40,7 @@ class Batches:
         """How likely each row is to be picked from among these. None if all are alike."""
         if self.relevance is None:
             return None
-        # The worst still come up a third as often as the best: they are the negatives to order.
+        # Weights run from 0.5 to 1.5: the ordering loss needs the worst drawings too.
         weights = 0.5 + np.where(self.relevance[rows] == UNRATED, 0.5, self.relevance[rows])
         return weights / weights.sum()
 

@@ -115,7 +115,7 @@ class Loop:
 
     def _allow_for_skips(self, history: History, done: int) -> None:
         optimiser = self.model.optimizer
-        # It counts only the steps that it took, so its rate would lag and never reach zero.
+        # It does not count skipped steps, so its learning rate would lag and never reach zero.
         optimiser.iterations.assign(done)
         if optimiser.dynamic_scale.numpy() < _LEAST_SCALE:
             raise overflowed(history, done)

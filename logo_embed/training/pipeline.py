@@ -29,7 +29,13 @@ from logo_embed.study.framed import FramedStudy
 from logo_embed.study.splits import SPLIT_PARTS
 from logo_embed.training.checkpoints import Progress
 from logo_embed.training.devices import Devices, find_devices
-from logo_embed.training.resuming import Attempt, Job, attempting, describe_job, require_agreement
+from logo_embed.training.resuming import (
+    Job,
+    TrainingCall,
+    checkpointing,
+    describe_job,
+    require_agreement,
+)
 from logo_embed.training.settings import TrainingSettings
 from logo_embed.training.trainer import Trainer, find_builder
 
@@ -74,24 +80,24 @@ def train_and_save(
     settings = replace(settings, precision=precision)
     job, saved = describe_job(settings, framed, weights_file), None
 
-    with devices.in_contact(), attempting(run, job) as attempt:
+    with devices.in_contact(), checkpointing(run, job) as call:
         require_agreement(job | {"--resume": resume or None}, devices)
 
         # With `resume`, take up a checkpoint, or stop here if this very job was saved already.
         with devices.sharing_failure():
-            if devices.first and (path := attempt.begin(resume=resume)):
+            if devices.first and (path := call.begin(resume=resume)):
                 version = read_version(path)
                 saved = Saved(
                     path, evaluate_version(version, framed, version.study_features(framed))
                 )
         if saved := _share(saved, devices):
             return saved
-        attempt.progress = Progress.from_bytes(devices.broadcast(attempt.progress.to_bytes()))
+        call.progress = Progress.from_bytes(devices.broadcast(call.progress.to_bytes()))
 
         if weights_file:
             learnt = _learn_likeness(settings, framed, trained, weights_file)
         else:
-            learnt = _learn_network(settings, framed, trained, devices, attempt)
+            learnt = _learn_network(settings, framed, trained, devices, call)
 
         with devices.sharing_failure():
             if devices.first:
@@ -110,7 +116,7 @@ def _learn_network(
     framed: FramedStudy,
     trained: np.ndarray,
     devices: Devices,
-    attempt: Attempt,
+    call: TrainingCall,
 ) -> _Learnt:
     """Train one of the paper's networks. Its features come from the copy that `embed` uses."""
     (spec, recipe), precision, where = settings.look_up(), settings.precision, devices.describe()
@@ -121,8 +127,8 @@ def _learn_network(
         rows = np.flatnonzero(trained)
         steps = recipe.count_steps(len(rows), settings.epochs)
         trainer = Trainer(spec, recipe, framed, steps=steps, precision=precision, devices=devices)
-        checkpoint = attempt.checkpoint if devices.first else None
-        history = trainer.fit(rows, settings.seed, start=attempt.progress, checkpoint=checkpoint)
+        checkpoint = call.checkpoint if devices.first else None
+        history = trainer.fit(rows, settings.seed, start=call.progress, checkpoint=checkpoint)
         networks = {name: make_portable(network) for name, network in trainer.networks.items()}
     else:
         networks, steps, history = {"model": find_builder(spec, recipe)()}, 0, []

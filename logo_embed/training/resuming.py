@@ -48,7 +48,7 @@ def list_differences(one: Job, other: Job, wording: str) -> list[str]:
         if name != "study" and one.get(name) != other[name]
     ]
     parts = [part for part, value in other["study"].items() if one["study"].get(part) != value]
-    # One drawing more changes every later part too.
+    # Only the first is named, since one more drawing changes the brands and ratings too.
     return found + [f"the study's {part} differ" for part in parts[:1]]
 
 
@@ -77,7 +77,7 @@ def _show(value: object) -> str:
 
 
 @dataclass
-class Attempt:
+class TrainingCall:
     """One call of `train`. It has only one checkpoint, so two calls can share a run."""
 
     run: Path
@@ -142,21 +142,21 @@ class Attempt:
 
 
 @contextmanager
-def attempting(run: Path, job: Job) -> Iterator[Attempt]:
-    """An attempt whose checkpoint outlives it only if there is something to resume."""
-    attempt = Attempt(run, job, Checkpoint.new(run), Progress())
+def checkpointing(run: Path, job: Job) -> Iterator[TrainingCall]:
+    """A call whose checkpoint outlives it only if there is something to resume."""
+    call = TrainingCall(run, job, Checkpoint.new(run), Progress())
     try:
-        yield attempt
-        attempt.checkpoint.remove()
+        yield call
+        call.checkpoint.remove()
     except DivergenceError:
-        attempt.checkpoint.remove()  # It would only fail again.
+        call.checkpoint.remove()  # It would only fail again.
         raise
     finally:
-        if step := attempt.checkpoint.step:
-            attempt.checkpoint.release()
+        if step := call.checkpoint.step:
+            call.checkpoint.release()
             _log.warning(f"Training is kept up to step {step:,}. Add --resume to carry on.")
         else:
-            attempt.checkpoint.remove()
+            call.checkpoint.remove()
     _sweep(run, quiet=True)
 
 

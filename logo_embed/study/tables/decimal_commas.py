@@ -90,7 +90,7 @@ def _are_strays(column: str, place: int, count: int, others: list[list[str]]) ->
         return False
     if is_unnamed(column):
         return True
-    # Programs write every cell of a line. Someone who stops short may have meant to here too.
+    # A split rating fits the header only if its line omits a last cell, as the `short` ones do.
     short = len(others) - len(held)
     words = sum(not is_missing(cell) for cell in held)
     return count <= words + short or (short > 0 and column not in OWN_COLUMNS)

@@ -59,7 +59,7 @@ class Grid:
 
     lines: dict[int, list[str]] = field(default_factory=dict)
     typed: list[str] | None = None  # Every line as it was typed, if commas separate the cells.
-    # Where quotes make one row of several lines, those lines, split as if there were no quotes.
+    # For each row whose quotes take in several lines, those lines split as if it had none.
     spans: dict[int, list[list[str]]] = field(default_factory=dict)
     other_sheets: dict[str, list[list[str]]] = field(default_factory=dict)
 

@@ -22,7 +22,7 @@ from logo_embed.study.tables.table import Table
 
 REQUIRED_COLUMNS = ("file", "rating")
 
-# A file or, where nothing was drawn, a participant or a line; and the brand.
+# An attempt's key: (file, None, brand), or else (None, participant or line, brand).
 _Attempt = tuple[str | None, str | int | None, str]
 
 _LABEL = re.compile(
@@ -59,7 +59,7 @@ def join(
     excludes = read_exclusions(table, problems)
     kept = {line: row for line, row in table.rows.items() if not excludes.get(line)}
     ratings = read_ratings(replace(table, rows=kept), problems, lower_is_better=lower_is_better)
-    # An excluded drawing's rank fills a gap in the others'. Words in its place are no problem.
+    # Excluded rows are read too, so that ranks still count from 1 to n. They may hold words.
     dropped = replace(table, rows={line: table.rows[line] for line in table.rows.keys() - kept})
     ratings |= read_ratings(dropped, [], lower_is_better=lower_is_better)
     joined, matcher = Joined(drawings=[]), Matcher(layout, table.files)
@@ -210,7 +210,8 @@ def find_subtotals(
 
 
 def _is_labelled(row: Mapping[str, str]) -> bool:
-    # Beside a participant, "average" is somebody's eyesight. Short words may be their initials.
+    # With a participant named, only that cell can be a label: "average" elsewhere may be an answer.
+    # A short one, such as "SD", may be initials.
     if participant := row.get("participant"):
         labels = [participant] if len(participant) > 3 else []
     else:

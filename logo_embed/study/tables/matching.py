@@ -9,7 +9,7 @@ from urllib.parse import unquote, unquote_plus
 from logo_embed.study.folders import Layout
 from logo_embed.study.names import name_key
 
-Parts = tuple[str, ...]
+_PathParts = tuple[str, ...]
 
 _URL = re.compile(r"[a-z][a-z0-9+]+://([^?#]*)", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"[/\\~]|[a-z][a-z0-9+]*:[/\\]", re.IGNORECASE)
@@ -36,7 +36,7 @@ class Matcher:
             return next(filter(None, matches), [])
         return self._match_parts(_split(name), brand, absolute=bool(_ABSOLUTE.match(name)))
 
-    def _match_parts(self, parts: Parts, brand: str | None, *, absolute: bool) -> list[str]:
+    def _match_parts(self, parts: _PathParts, brand: str | None, *, absolute: bool) -> list[str]:
         for start in range(max(0, len(parts) - self._depth), len(parts)):
             foreign, ending = parts[:start], parts[start:]
             if ending not in self._endings:
@@ -54,7 +54,7 @@ class Matcher:
     def _is_place(self, folder: str) -> bool:
         return folder == "drawings" or folder in self._layout.spellings
 
-    def _is_mere_storage(self, folders: Parts, file: str) -> bool:
+    def _is_mere_storage(self, folders: _PathParts, file: str) -> bool:
         """Whether folders that the study lacks can be ignored, as those of a web server can.
 
         They can't if they look like another brand's: crow/1.png is never pug/1.png.
@@ -66,12 +66,12 @@ class Matcher:
         return self._folders_given.setdefault(file, folders[-1]) == folders[-1]
 
     @cached_property
-    def _brand_holders(self) -> set[Parts]:
+    def _brand_holders(self) -> set[_PathParts]:
         paths = (parts for parts in map(_split, self._names) if len(parts) > 1)
         return {parts[:-2] for parts in paths if parts[-2] in self._layout.spellings}
 
     @cached_property
-    def _endings(self) -> dict[Parts, list[str]]:
+    def _endings(self) -> dict[_PathParts, list[str]]:
         endings = defaultdict(list)
         for file in self._layout.drawings:
             *folders, name = _split(file)
@@ -81,8 +81,8 @@ class Matcher:
         return dict(endings)
 
     @cached_property
-    def _endings_by_brand(self) -> dict[tuple[Parts, str | None], list[str]]:
-        endings: dict[tuple[Parts, str | None], list[str]] = defaultdict(list)
+    def _endings_by_brand(self) -> dict[tuple[_PathParts, str | None], list[str]]:
+        endings: dict[tuple[_PathParts, str | None], list[str]] = defaultdict(list)
         for ending, files in self._endings.items():
             for file in files if len(files) > 1 else ():
                 endings[ending, self._layout.drawings[file]].append(file)
@@ -93,6 +93,6 @@ class Matcher:
         return max(map(len, self._endings), default=0)
 
 
-def _split(path: str) -> Parts:
+def _split(path: str) -> _PathParts:
     parts = name_key(path).replace("\\", "/").split("/")
     return tuple(part.strip() for part in parts if part not in ("", "."))

@@ -63,7 +63,7 @@ class Table:
     path: Path
     rows: dict[int, Row]
     columns: tuple[str, ...] = ()
-    # For each row that quotes spread over several lines, what those have in the place of `file`.
+    # For each row whose quotes take in several lines, each line's cell in the `file` column.
     spans: dict[int, list[str]] = field(default_factory=dict)
     other_sheets: dict[str, list[list[str]]] = field(default_factory=dict)  # Visible, but not read.
     waiting: frozenset[int] = frozenset()  # The lines that are so far only in the journal.

@@ -5,6 +5,7 @@ import math
 import posixpath
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,8 @@ def _require_small_enough(path: Path, data: bytes) -> None:
         for part in parts:
             if b"sheetData" in (xml := archive.read(part)):
                 counter = _CellCounter(path, cells)
-                ElementTree.XMLParser(target=counter).feed(xml)
+                with suppress(ElementTree.ParseError):  # A macro can hold that word too.
+                    ElementTree.XMLParser(target=counter).feed(xml)
                 cells = counter.cells
 
 
@@ -180,7 +182,7 @@ def _add_cell(row: Any, place: str, text: str) -> Any:
 def _is_plain_number(text: str) -> bool:
     """Whether a spreadsheet, which keeps 15 digits, would show it as it is written."""
     try:
-        return math.isfinite(value := float(text)) and text == f"{value:z.15g}"
+        return math.isfinite(value := float(text)) and text in (f"{value:z.15g}", f"{value:z.15}")
     except ValueError:
         return False
 

@@ -172,8 +172,8 @@ def test_a_live_trainings_checkpoint_is_left_to_it(stopped, cli, wide):
     assert live.read().step == 3
 
 
-def test_two_attempts_at_one_job_have_a_checkpoint_each(tmp_path):
-    with resuming.attempting(tmp_path, {}) as one, resuming.attempting(tmp_path, {}) as other:
+def test_two_calls_for_one_job_have_a_checkpoint_each(tmp_path):
+    with resuming.checkpointing(tmp_path, {}) as one, resuming.checkpointing(tmp_path, {}) as other:
         one.begin(resume=False)
         other.begin(resume=False)
         assert len(Checkpoint.find(tmp_path)) == 2
