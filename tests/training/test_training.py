@@ -28,10 +28,12 @@ def test_the_defaults_learn_five_brands_of_twenty(visnet):
 @pytest.mark.parametrize("recipe", ["tuned", "paper"])
 @pytest.mark.parametrize("model", ["convnet", "deeprank", "ranknet", "vae"])
 def test_each_model_learns_by_each_recipe(model, recipe, study, tmp_path):
-    trained = api.train(model, data=study, out=tmp_path, recipe=recipe, epochs=40)
+    epochs = 70 if (model, recipe) == ("vae", "paper") else 40  # It is the slowest to learn.
+
+    trained = api.train(model, data=study, out=tmp_path, recipe=recipe, epochs=epochs)
 
     history = record(trained.path)["history"]
-    assert len(history) == 40
+    assert len(history) == epochs
     # A mean over the semi-hard band stays near half the margin, however few triplets are left.
     if (model, recipe) == ("deeprank", "tuned"):
         assert trained.evaluation.training.coarse > trained.baseline.training.coarse + 0.2
