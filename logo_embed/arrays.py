@@ -15,6 +15,7 @@ from logo_embed.errors import LogoEmbedError
 MOST_IN_MEMORY = 600_000_000  # Bytes in one array. Two such, and learning, must fit in 4 GB.
 
 _ROWS_AT_ONCE = 1024
+_ROWS_A_MAPPING = 32  # The system may map megabytes around each row that is read.
 
 Index = int | np.integer | slice | np.ndarray
 
@@ -23,7 +24,7 @@ class DiskArray:
     """An array in an unnamed temporary file. Indexing its first axis reads or writes those rows.
 
     A lasting `np.memmap` would count each page that was read as the process's memory, and would
-    crash on a full disk. So the file is mapped for one read at a time, and written plainly.
+    crash on a full disk. So the file is mapped for a few rows at a time, and written plainly.
     """
 
     def __init__(self, shape: tuple[int, ...], dtype: str | np.dtype) -> None:
@@ -39,8 +40,13 @@ class DiskArray:
         return self.shape[0]
 
     def __getitem__(self, index: Index) -> np.ndarray:
+        rows = np.arange(len(self))[index]
+        values = np.empty((rows.size, *self.shape[1:]), self.dtype)
         with self._lock:
-            return np.array(np.memmap(self._file, self.dtype, shape=self.shape)[index])
+            for part in chunk_slices(rows.size, _ROWS_A_MAPPING):
+                mapped = np.memmap(self._file, self.dtype, shape=self.shape)
+                values[part] = mapped[rows.ravel()[part]]
+        return values.reshape(rows.shape + self.shape[1:])
 
     def __setitem__(self, rows: slice, values: np.ndarray) -> None:
         try:
