@@ -39,8 +39,8 @@ def set_references(run: PathLike, folder: PathLike) -> Referenced:
     from logo_embed.exporting.saving import save_again
 
     path = save_again(target, source, version)
-    owners = [version.brands[place] for place in version.grader.brands]
-    for note in note_unlearnt(find_unlearnt(version, version.grader.references, owners)):
+    unlearnt = find_unlearnt(version, version.grader.references, version.reference_brands)
+    for note in note_unlearnt(unlearnt):
         _log.warning(note)
     before, after = ({*map(name_key, each.brands)} for each in (old, version))
     return Referenced(

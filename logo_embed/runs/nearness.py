@@ -61,7 +61,4 @@ def _are_known(version: Version, brands: np.ndarray) -> np.ndarray:
 
 
 def _pair_logos(version: Version) -> np.ndarray:
-    grader = version.grader
-    return version.held_out.pair_logos(
-        grader.references, [version.brands[i] for i in grader.brands]
-    )
+    return version.held_out.pair_logos(version.grader.references, version.reference_brands)

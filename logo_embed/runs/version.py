@@ -104,6 +104,11 @@ class Version:
     record: Mapping[str, Any]
 
     @property
+    def reference_brands(self) -> list[str]:
+        """The name of each of the grader's references' brands."""
+        return [self.brands[place] for place in self.grader.brands]
+
+    @property
     def had_references(self) -> bool:
         """Whether it trained beside true logos. If not, each brand's mean drawing stood in."""
         means, references = self.training.average_by_brand(), self.held_out.references

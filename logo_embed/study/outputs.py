@@ -45,7 +45,7 @@ def require_outside_studies(out: Path, root: Path | None = None, table: Path | N
     if root and root.is_dir():
         _require_outside(out, root, table)
     for folder in {*target.parents, *Path(os.path.abspath(out)).parents}:  # noqa: PTH100
-        if _is_plainly_a_study(folder):
+        if _is_plainly_a_study(folder) and not (root and folder == root.resolve()):
             _require_outside(out, folder, None)
 
 
