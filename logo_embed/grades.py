@@ -1,6 +1,7 @@
 """What every way of grading shares: the paper's grader by distance, and a study's grades."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -101,6 +102,8 @@ class Grades:
     method: str  # How the grades were made, in sentences that can go into a paper.
     notes: tuple[str, ...]  # What else the reader must know, such as why a level was dropped.
     unlearnt: tuple[str, ...] = ()  # The brands whose logos a saved model never learnt.
+    # Further numbers or flags about each drawing, by their columns' names in likeness.csv.
+    parts: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def ranks_brands(self) -> bool:

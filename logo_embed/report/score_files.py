@@ -1,7 +1,10 @@
 """Write a study's scores into a folder: tidy CSV for R or a spreadsheet, and the page."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
+
+import numpy as np
 
 from logo_embed.analysis.groups import GroupComparison, extra_columns
 from logo_embed.analysis.ranking import Turnout
@@ -47,7 +50,7 @@ def write_results(scores: Scores, folder: Path) -> None:
 def format_likeness(scores: Scores) -> str:
     """One row for each drawing, and for each time that nothing was drawn."""
     grades, study = scores.grades, scores.grades.framed.study
-    extras = _name_extras(extra_columns(study))
+    extras = _name_extras(extra_columns(study), grades.parts)
     # A place of -1, for none, finds the last entry.
     brands, versions = [*study.brands, None], [*(r.file for r in study.references), None]
     rows = (
@@ -64,6 +67,7 @@ def format_likeness(scores: Scores) -> str:
             "nearest_version": versions[grades.nearest_version[row]],
             "fold": grades.folds[row],
             **({} if grades.trained_on is None else {"trained_on": grades.trained_on[row]}),
+            **{name: None if np.isnan(v[row]) else v[row] for name, v in grades.parts.items()},
         }
         for row, drawing in enumerate(study.drawings)
     )
@@ -112,12 +116,13 @@ def _count(turnout: Turnout) -> dict[str, int]:
     return {name: getattr(turnout, name) for name in ("asked", "drew", "blank", "participants")}
 
 
-def _name_extras(columns: list[str]) -> dict[str, str]:
+def _name_extras(columns: list[str], parts: Collection[str]) -> dict[str, str]:
     """From a name that R takes unquoted, and that no other column has, to the user's column."""
     names: dict[str, str] = {}
     for column in columns:
         stem = re.sub(r"\W+", "_", column).strip("_") or "column"
-        if not stem[0].isalpha() or _OWN_COLUMNS.fullmatch(stem) or _R_KEYWORDS.fullmatch(stem):
+        taken = stem in parts or _OWN_COLUMNS.fullmatch(stem) or _R_KEYWORDS.fullmatch(stem)
+        if taken or not stem[0].isalpha():
             stem = f"extra_{stem}"
         name, copy = stem, 1
         while name in names or (name != column and name in columns):

@@ -67,6 +67,17 @@ def test_likeness_has_one_tidy_row_a_drawing(grade, write):
     assert (nothing["blank"], row["blank"]) == ("TRUE", "FALSE")
 
 
+def test_a_grades_parts_follow_and_leave_room_for_the_users_columns(grade, write):
+    parts = {"fidelity": np.r_[np.nan, np.full(99, 0.5)], "note": np.arange(100) == 1}
+    grades = grade(edit=lambda *_: {"extras": {"note": "left-handed"}}, parts=parts)
+
+    first, second, *_ = write(grades)["likeness"]
+
+    assert list(first)[-4:] == ["fold", "fidelity", "note", "simulated"]
+    assert [first[c] for c in ("fidelity", "note", "extra_note")] == ["", "FALSE", "left-handed"]
+    assert [second[c] for c in ("fidelity", "note")] == ["0.5", "TRUE"]
+
+
 def test_a_saved_model_marks_its_drawings_and_real_ones_are_not_called_simulated(grade, write):
     grades = grade(
         edit=lambda row, _: {"file": f"{row}.png"}, trained_on=np.arange(100) < 1, simulated=False
