@@ -5,19 +5,21 @@ from itertools import combinations
 
 import numpy as np
 
+from logo_embed.analysis.columns import MAX_GROUPS, extra_columns, number_groups
+from logo_embed.analysis.correction import Correction, keep_on_scale, total_attempts
 from logo_embed.analysis.ranking import Turnout, count_turnout
 from logo_embed.errors import UsageError
 from logo_embed.grades import Grades
 from logo_embed.metrics.adjustment import adjust_for_brands
-from logo_embed.metrics.jackknife import Estimate, Jackknife, estimate
+from logo_embed.metrics.jackknife import Estimate, divide, estimate
 from logo_embed.study.names import name_key, quote
 from logo_embed.study.records import Study
-
-MAX_GROUPS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
 class GroupScore:
+    """With a correction, its means are of ratings and not of grades."""
+
     group: str
     turnout: Turnout
     likeness: Estimate  # The mean, adjusted for which brands the group drew.
@@ -41,11 +43,6 @@ class GroupComparison:
     left_out: int  # Attempts with nothing in the column.
 
 
-def extra_columns(study: Study) -> list[str]:
-    """The table's further columns, in order of appearance."""
-    return list(dict.fromkeys(column for drawing in study.drawings for column in drawing.extras))
-
-
 def check_column(study: Study, by: str) -> str:
     """The extra column that `by` names, in any letter case. UsageError unless it makes groups."""
     columns = {name_key(column): column for column in extra_columns(study)}
@@ -53,7 +50,7 @@ def check_column(study: Study, by: str) -> str:
         choices = ", ".join(map(quote, columns.values()))
         advice = f"Choose from {choices}." if columns else "It has none: add one to the table."
         raise UsageError(f"--by: the study has no extra column {quote(by)}. {advice}")
-    groups = _list_groups(study, column)
+    groups, _ = number_groups(study, column)
     if not 2 <= len(groups) <= MAX_GROUPS:
         held = f"{len(groups):,} different values" if groups[1:] else "only one value"
         raise UsageError(
@@ -63,29 +60,25 @@ def check_column(study: Study, by: str) -> str:
     return column
 
 
-def compare_groups(grades: Grades, by: str, seed: int) -> GroupComparison:
+def compare_groups(
+    grades: Grades, correction: Correction | None, column: str, seed: int
+) -> GroupComparison:
     """Groups are compared within brands. The column may vary within or between participants."""
-    framed, study = grades.framed, grades.framed.study
-    column = check_column(study, by)
-    names = _list_groups(study, column)
-    place = {name: i for i, name in enumerate(names)}
-    groups = np.array([place.get(d.extras.get(column, ""), -1) for d in study.drawings])
-    kept = groups >= 0
-
-    jackknife = Jackknife(framed.groups[kept], seed)
-    cells, shape = (framed.brands * len(names) + groups)[kept], (len(study.brands), len(names))
-    totals = jackknife.sums(grades.likeness[kept], cells, shape[0] * shape[1]).reshape(-1, *shape)
-    counts = jackknife.sums(1, cells, shape[0] * shape[1]).reshape(-1, *shape)
-    adjusted = adjust_for_brands(totals, counts)
-    sizes = jackknife.shares(1, groups[kept], len(names)).T
+    study = grades.framed.study
+    names, groups = number_groups(study, column)
+    totals = total_attempts(grades, correction, seed, groups)
+    sums, counts = totals.sums[..., : len(names)], totals.counts[..., : len(names)]
+    adjusted, sizes = adjust_for_brands(sums, counts), totals.group_sizes.T
+    means = keep_on_scale(adjusted.means, correction)
+    plain = keep_on_scale(divide(sums[:1], counts[:1]), correction)[0]
 
     def score(group: int) -> GroupScore:
-        brands = zip(study.brands, totals[0, :, group], counts[0, :, group], strict=True)
+        drawn = np.flatnonzero(counts[0, :, group])
         return GroupScore(
             group=names[group],
             turnout=count_turnout(grades, groups == group),
-            likeness=estimate(adjusted.means[:, group], sizes[group]),
-            by_brand={brand: float(total / count) for brand, total, count in brands if count},
+            likeness=estimate(means[:, group], sizes[group]),
+            by_brand={study.brands[brand]: float(plain[brand, group]) for brand in drawn},
         )
 
     def contrast(baseline: int, group: int) -> Contrast:
@@ -97,14 +90,5 @@ def compare_groups(grades: Grades, by: str, seed: int) -> GroupComparison:
         column=column,
         groups=tuple(map(score, range(len(names)))),
         contrasts=tuple(contrast(*pair) for pair in combinations(range(len(names)), 2)),
-        left_out=int(np.count_nonzero(~kept)),
+        left_out=int(np.count_nonzero(groups == len(names))),
     )
-
-
-def _list_groups(study: Study, column: str) -> list[str]:
-    """The column's values, as numbers sort if all are numbers."""
-    values = sorted({drawing.extras.get(column, "") for drawing in study.drawings} - {""})
-    try:
-        return sorted(values, key=float)
-    except ValueError:
-        return values

@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logo_embed.analysis.correction import Correction, keep_on_scale, total_attempts
 from logo_embed.grades import Grades
-from logo_embed.metrics.jackknife import Estimate, Jackknife, divide, estimate, margin
+from logo_embed.metrics.jackknife import Estimate, divide, estimate, margin
+from logo_embed.metrics.memorability import brand_means
 from logo_embed.metrics.scales import rank_highest_first
 
 
 @dataclass(frozen=True, kw_only=True)
 class Turnout:
-    """How many attempts were asked for, how many have ink, and how many people made them."""
+    """How many attempts were asked for, have ink and have a rating, and by how many people."""
 
     asked: int
     drew: int
+    rated: int
     participants: int
 
     @property
@@ -30,7 +33,8 @@ class BrandScore:
     brand: str
     turnout: Turnout
     rank: int | None = None
-    memorability: Estimate | None = None
+    memorability: Estimate | None = None  # On the raters' scale, if there is a correction.
+    mean_likeness: float | None = None  # Uncorrected, where grades compare across brands.
     lead: Estimate | None = None  # Over the next brand, paired by participant.
     clearly_above: str | None = None  # The best brand below it that it can be told apart from.
 
@@ -40,25 +44,24 @@ def count_turnout(grades: Grades, rows: np.ndarray) -> Turnout:
     framed = grades.framed
     people = {framed.study.drawings[row].participant or row for row in np.flatnonzero(rows)}
     drew = int(np.count_nonzero(~framed.blank[rows]))
-    return Turnout(asked=int(rows.sum()), drew=drew, participants=len(people))
+    rated = int(np.count_nonzero(~np.isnan(framed.ratings[rows])))
+    return Turnout(asked=int(rows.sum()), drew=drew, rated=rated, participants=len(people))
 
 
-def rank_brands(grades: Grades, seed: int) -> tuple[BrandScore, ...]:
-    """The brands that anyone was asked for: best first, or by name where grades cannot rank."""
+def rank_brands(grades: Grades, correction: Correction | None, seed: int) -> tuple[BrandScore, ...]:
+    """The brands that anyone was asked for: best first, or by name where nothing can rank them."""
     framed = grades.framed
-    asked, brands = np.unique(framed.brands, return_inverse=True)
+    asked = np.unique(framed.brands)
     names = [framed.study.brands[brand] for brand in asked]
     turnouts = [count_turnout(grades, framed.brands == brand) for brand in asked]
-    if not grades.ranks_brands:
+    if not (grades.ranks_brands or correction):
         return tuple(BrandScore(brand=b, turnout=t) for b, t in zip(names, turnouts, strict=True))
 
-    jackknife = Jackknife(framed.groups, seed)
-    means = divide(
-        jackknife.sums(grades.likeness, brands, len(asked)), jackknife.sums(1, brands, len(asked))
-    )
-    sizes = jackknife.shares(1, brands, len(asked))
+    likeness = brand_means(grades.likeness, framed.brands)
+    totals = total_attempts(grades, correction, seed)
+    means = keep_on_scale(divide(totals.sums, totals.counts)[:, asked, 0], correction)
     order = np.argsort(-means[0], kind="stable")
-    means, sizes = means[:, order], sizes[:, order]
+    means, sizes = means[:, order], totals.brand_sizes[:, asked[order]]
     ranks = rank_highest_first(means[0])
 
     def score(place: int) -> BrandScore:
@@ -69,6 +72,7 @@ def rank_brands(grades: Grades, seed: int) -> tuple[BrandScore, ...]:
             turnout=turnouts[order[place]],
             rank=ranks[place],
             memorability=estimate(means[:, place], sizes[:, place]),
+            mean_likeness=float(likeness[order[place]]) if grades.ranks_brands else None,
             lead=estimate(leads[:, 0], sizes[:, place], below[:, 0]) if below.size else None,
             clearly_above=names[beaten[0]] if len(beaten) else None,
         )

@@ -1,7 +1,8 @@
 """Intervals that resample participants, by leaving each one out in turn.
 
 A figure is carried as its *replicates*: an array whose row 0 comes from the whole sample, and
-whose later rows each lack one participant. NaN marks a replicate that is undefined.
+whose later rows each lack one participant. NaN marks a replicate that is undefined. Rows after
+those may each move the figure by the standard deviation of some other, independent error.
 """
 
 import copy

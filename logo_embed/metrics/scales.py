@@ -3,6 +3,8 @@
 import numpy as np
 import scipy
 
+STRAY = 8  # A rating this many times the others' spread away from them is no rating.
+
 
 def magnitude(values: np.ndarray) -> float:
     """What to divide by to bring values within ±1, where their squares cannot overflow."""
@@ -13,6 +15,18 @@ def round_off(values: np.ndarray) -> np.ndarray:
     """Ten digits of the largest, so that equal means tie however they were summed."""
     unit = magnitude(values)
     return (values / unit).round(10) * unit
+
+
+def mark_strays(values: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+    """Which values lie so far from the middle 80% of `ratings` that they must be codes."""
+    low, high = np.quantile(ratings, (0.1, 0.9), method="nearest")
+    return (np.abs(values - (low + high) / 2) > STRAY * (high - low)) & (high > low)
+
+
+def is_workable_scale(ratings: np.ndarray) -> bool:
+    """Whether float32 can tell the ratings apart, and hold their squares."""
+    largest = np.abs(ratings).max()
+    return bool(largest <= 1e12 and np.ptp(ratings) >= max(1e-6, 1e-4 * largest))
 
 
 def standings(values: np.ndarray, brands: np.ndarray, *, ends: bool = False) -> np.ndarray:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from logo_embed.analysis.groups import GroupComparison, extra_columns
+from logo_embed.analysis.columns import extra_columns
+from logo_embed.analysis.groups import GroupComparison
 from logo_embed.analysis.ranking import Turnout
 from logo_embed.analysis.scores import Scores
 from logo_embed.files import write_together
@@ -38,7 +39,7 @@ def write_results(scores: Scores, folder: Path) -> None:
     """
     texts = {"likeness.csv": format_likeness(scores), "brands.csv": format_brands(scores)}
     if scores.comparison:
-        texts["groups.csv"] = format_groups(scores.comparison, scores.grades.simulated)
+        texts["groups.csv"] = format_groups(scores, scores.comparison)
     # A file name that is not UTF-8 keeps its bytes in the tables, so that it still finds its file.
     contents = {name: text.encode(errors="surrogateescape") for name, text in texts.items()}
     contents["report.html"] = format_score_page(scores).encode(errors="replace")
@@ -84,13 +85,16 @@ def format_brands(scores: Scores) -> str:
             **_spread(score.lead, "lead", "lead_low", "lead_high"),
             "apart_from_next": score.lead.differs_from_zero if score.lead else None,
             "clearly_above": score.clearly_above,
+            "rated": score.turnout.rated,
+            "scale": _name_scale(scores) if scores.ranks_brands else None,
+            "mean_likeness": score.mean_likeness,
         }
         for score in scores.brands
     )
     return format_csv(rows, scores.grades.simulated)
 
 
-def format_groups(comparison: GroupComparison, simulated: bool) -> str:
+def format_groups(scores: Scores, comparison: GroupComparison) -> str:
     """One row for each group, with its difference from the first."""
     baseline = comparison.groups[0].group
     gaps = {c.group: c.difference for c in comparison.contrasts if c.baseline == baseline}
@@ -102,10 +106,16 @@ def format_groups(comparison: GroupComparison, simulated: bool) -> str:
             **_count(score.turnout),
             "baseline": baseline,
             **_spread(gaps.get(score.group), "difference", "difference_low", "difference_high"),
+            "rated": score.turnout.rated,
+            "scale": _name_scale(scores),
         }
         for score in comparison.groups
     )
-    return format_csv(rows, simulated)
+    return format_csv(rows, scores.grades.simulated)
+
+
+def _name_scale(scores: Scores) -> str:
+    return "rating" if scores.correction else "likeness"
 
 
 def _spread(estimate: Estimate | None, *names: str) -> dict[str, float | None]:

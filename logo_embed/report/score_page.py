@@ -57,7 +57,7 @@ def format_score_page(scores: Scores) -> str:
         logos[reference.brand].append((reference.file, tile))
 
     def axis(estimates: list[Estimate]) -> Axis:
-        return Axis.around(estimates, float(grades.likeness.min()), float(grades.likeness.max()))
+        return Axis.around(estimates, *scores.scale)
 
     agreements = score_text.label_agreements(scores)
     taus = [Estimate(0), *(row.tau for _, row in agreements if row.tau)]
@@ -70,9 +70,9 @@ def format_score_page(scores: Scores) -> str:
         grades=grades,
         drawings=framed.study.drawings,
         wording=score_text,
-        digits=choose_digits(grades.likeness),
+        digits=choose_digits(np.array(scores.scale)),
+        grade_digits=choose_digits(grades.likeness),
         turnout=count_turnout(grades, np.ones(len(framed.brands), bool)),
-        rated=int(np.count_nonzero(~np.isnan(framed.ratings))),
         cross_fitted=len(np.unique(grades.folds)) > 1,
         recognised=dict(zip(framed.study.brands, map(int, recognised), strict=True)),
         agreements=agreements,

@@ -1,10 +1,14 @@
 """A study's scores in words: the terminal's summary, and the sentences that the page shares."""
 
+import numpy as np
+
 from logo_embed.analysis.agreement import Agreement
+from logo_embed.analysis.correction import Correction
 from logo_embed.analysis.groups import Contrast
 from logo_embed.analysis.scores import Scores
 from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import MAX_BLOCKS
+from logo_embed.metrics.prediction_powered import LEAST_PARTICIPANTS
 from logo_embed.report.evaluate_text import RANKED
 from logo_embed.report.formatting import (
     choose_digits,
@@ -16,6 +20,7 @@ from logo_embed.report.formatting import (
 from logo_embed.study.names import count_of
 
 MAX_BRANDS = 40
+MAX_NAMED = 10
 
 SIMULATED_GRADES = (
     "These grades come from simulated drawings, or from a model that learnt from them. "
@@ -28,16 +33,16 @@ _LEARNT_FROM = {
     "ranks": "The grades learnt from each drawing's brand, and from its rank within that brand.",
 }
 NO_RANKING = (
-    "The brands are not ranked. A grader can order the drawings of a logo that it has not learnt, "
-    "but its grades for different logos are then not on one scale. A ranking needs a grader that "
-    "has learnt every logo, from brands or ratings, and enough participants to learn from."
+    "The brands are not ranked. These grades order each brand's drawings, but are not on one scale "
+    "from brand to brand. For a ranking, have a random sample of every brand's drawings rated, or "
+    "use a grader that has learnt every brand."
 )
 
 
 def format_scores(scores: Scores) -> str:
     """The level, the notes, the ranking, the agreement with raters, and any comparison."""
     grades = scores.grades
-    digits = choose_digits(grades.likeness)
+    digits = choose_digits(np.array(scores.scale))
     learning = f", learning from {grades.level}."
     if grades.unlearnt:
         learning = f". {describe_learning(grades)}"
@@ -50,9 +55,9 @@ def format_scores(scores: Scores) -> str:
     contrasts = scores.comparison.contrasts if scores.comparison else ()
     parts = [
         opening,
-        _format_ranking(scores, digits) if grades.ranks_brands else [NO_RANKING],
+        _format_ranking(scores, digits) if scores.ranks_brands else [NO_RANKING],
         _format_agreement(scores),
-        [judge_contrast(contrast, digits) for contrast in contrasts],
+        [judge_contrast(scores, contrast, digits) for contrast in contrasts],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
@@ -69,6 +74,8 @@ def _format_ranking(scores: Scores, digits: int) -> list[str]:
         lines.append(f"The rest, {count_of(len(rest), 'brand')}, are in brands.csv.")
     if any(row[-1] for row in rows):
         lines.append("~ cannot be told apart from the next brand.")
+    if scores.correction:
+        lines.append(describe_scale(scores.correction))
     return lines
 
 
@@ -91,17 +98,32 @@ def describe_learning(grades: Grades) -> str:
     return _LEARNT_FROM[grades.level]
 
 
+def describe_scale(correction: Correction) -> str:
+    """What the means of brands and groups are, where ratings correct them."""
+    if not correction.unrated:
+        return "The means are the raters' own, since every drawing is rated."
+    source = "the grades, corrected by" if correction.uses_grades else "only"
+    return (
+        "The means are on the raters' scale. They estimate what raters would say of all the "
+        f"drawings, from {source} the {correction.rated:,} that were rated."
+    )
+
+
 def list_notes(scores: Scores) -> list[str]:
     """What the reader must know before trusting any figure."""
     grades, study = scores.grades, scores.grades.framed.study
     notes = [*study.notes, *grades.notes]
     if study.ranked:
         notes.append(f"{RANKED} They neither set nor check the order of the brands.")
+    if scores.uncorrected:
+        notes.append(f"The ratings do not correct the means: {scores.uncorrected}")
     if grades.trained_on is not None and (count := int(grades.trained_on.sum())):
         notes.append(
             f"The saved model was trained on {count:,} of these drawings, and may flatter them. "
             "They count towards every mean, but not towards the check against raters."
         )
+    if scores.correction and scores.correction.unrated:
+        notes += _note_correction(scores, scores.correction)
     if count := sum(drawing.participant is None for drawing in study.drawings):
         notes.append(
             f"No participant is named for {count_of(count, 'drawing')}, so each counts as a "
@@ -109,6 +131,27 @@ def list_notes(scores: Scores) -> list[str]:
         )
     if unasked := sorted(set(study.brands) - {score.brand for score in scores.brands}):
         notes.append(f"Left out for having a logo but no drawings: {', '.join(unasked)}.")
+    return notes
+
+
+def _note_correction(scores: Scores, correction: Correction) -> list[str]:
+    notes = []
+    if not correction.uses_grades:
+        notes.append(
+            "The saved model learnt these ratings, so they cannot show its errors, and the means "
+            "rest on the ratings alone. To draw on the grades too, use `score` without --run."
+        )
+    turnouts = [(score.brand, score.turnout) for score in scores.brands]
+    if scores.comparison:
+        turnouts += [(f'the group "{s.group}"', s.turnout) for s in scores.comparison.groups]
+    if few := [name for name, t in turnouts if t.rated < min(LEAST_PARTICIPANTS, t.drew)]:
+        listed = ", ".join(few[:MAX_NAMED])
+        if rest := few[MAX_NAMED:]:
+            listed += f" and {len(rest):,} more"
+        notes.append(
+            f"Fewer than {LEAST_PARTICIPANTS} drawings are rated for {listed}. Such a mean leans "
+            "on how the others were rated, and has a wide interval."
+        )
     return notes
 
 
@@ -132,28 +175,32 @@ def judge_grades(scores: Scores) -> str:
 
 
 def judge_ranking(scores: Scores) -> str | None:
-    """Whether the ratings bear out the order of the brands, where they could."""
+    """Whether the ratings bear out the order in which the grades put the brands."""
     if scores.grades.framed.study.ranked or not scores.grades.ranks_brands:
         return None
     if scores.grades.level == "ratings" and len(scores.brands) > 1:
         return (
-            "The grades were learnt from ratings, so the ranking's agreement with the brands' "
-            "mean ratings would prove nothing, and is not given."
+            "The grades were learnt from ratings, so the agreement of brands' mean grades with "
+            "their mean ratings would prove nothing, and is not given."
         )
     if (found := scores.validation.brands) is None:
         return None
     p = format_p(found.p)
     doubt = ", which could be chance" if found.p >= 0.05 else ""
-    return f"The ranking and the brands' mean ratings agree at tau {found.tau:z.2f} ({p}){doubt}."
+    ranking = "The ranking by grades alone" if scores.correction else "The ranking"
+    return f"{ranking} and the brands' mean ratings agree at tau {found.tau:z.2f} ({p}){doubt}."
 
 
-def judge_contrast(contrast: Contrast, digits: int) -> str:
+def judge_contrast(scores: Scores, contrast: Contrast, digits: int) -> str:
     first, second, gap = f'"{contrast.group}"', f'"{contrast.baseline}"', contrast.difference
     if gap is None:
         return f"{first} and {second} share no brand, so they cannot be compared."
     verdict = "cannot be told apart from"
     if gap.differs_from_zero:
-        verdict = "is graded higher than" if gap.value > 0 else "is graded lower than"
+        verb = "is graded"
+        if scores.correction:
+            verb = "would be rated" if scores.correction.unrated else "is rated"
+        verdict = f"{verb} {'higher' if gap.value > 0 else 'lower'} than"
     return f"{first} {verdict} {second}: the difference is {format_estimate(gap, digits)}."
 
 
@@ -177,16 +224,23 @@ def write_method_paragraph(scores: Scores) -> str:
     sentences.append(grades.method)
     if grades.framed.study.ranked:
         sentences.append(RANKED)
-    if grades.ranks_brands:
+    if scores.correction:
+        sentences += _describe_correction(scores.correction)
+    elif grades.ranks_brands:
         sentences.append(
             "A brand's memorability was the mean likeness of all attempts at it, with blank and "
-            "missing drawings at the lowest grade. Brands were compared by differences paired "
-            "within participants, without correction for multiple comparisons."
+            "missing drawings at the lowest grade."
+        )
+    if scores.ranks_brands:
+        sentences.append(
+            "Brands were compared by differences paired within participants, without correction "
+            "for multiple comparisons."
         )
     if scores.comparison:
+        measure = "rating" if scores.correction else "likeness"
         sentences.append(
-            f'The groups of "{scores.comparison.column}" were compared by least squares, with a '
-            "fixed effect for each brand."
+            f'The groups of "{scores.comparison.column}" were compared in mean {measure} by '
+            "least squares, with a fixed effect for each brand."
         )
     if (ours := validation.likeness) and ours.tau and validation.ink:
         unseen = "" if grades.trained_on is None else " by participants unseen in training"
@@ -206,13 +260,37 @@ def write_method_paragraph(scores: Scores) -> str:
             sentences.append(
                 "To avoid the bias of cross-fitting, agreement compared only drawings of one fold."
             )
-    if grades.ranks_brands or scores.comparison or not validation.unchecked:
+    if scores.ranks_brands or scores.comparison or not validation.unchecked:
         named = any(drawing.participant for drawing in grades.framed.study.drawings)
         unit = "participant" if named else "drawing"
         if len(set(grades.framed.groups.tolist())) > MAX_BLOCKS:
             unit = f"of {MAX_BLOCKS} random blocks of {unit}s"
+        estimated = scores.correction and scores.correction.unrated
+        refitted = " but the regression fitted again," if estimated else ""
         sentences.append(
             f"Intervals are 95% Student's t intervals from a jackknife that left out each {unit} "
-            "in turn, with the grades held fixed and with Fisher's z for correlations."
+            f"in turn, with the grades held fixed{refitted} and with Fisher's z for correlations."
         )
     return " ".join(sentences)
+
+
+def _describe_correction(correction: Correction) -> list[str]:
+    sentences = ["A brand's memorability was the mean rating of all attempts at it."]
+    if correction.blank_rating is not None:
+        sentences.append(
+            f"Blank and missing drawings with no rating counted as {correction.blank_rating:.4g}."
+        )
+    if correction.unrated:
+        regression = "a regression of rating on brand"
+        if correction.uses_grades:
+            regression = (
+                "prediction-powered inference with a fitted slope (Angelopoulos, Duchi and Zrnic, "
+                "2023): a regression of rating on likeness and brand"
+            )
+        sentences.append(
+            f"The ratings of {count_of(correction.unrated, 'unrated drawing')} were estimated from "
+            f"{correction.rated:,} rated ones by {regression}, and on group where groups were "
+            f"compared. A brand or group with rated drawings by fewer than {LEAST_PARTICIPANTS} "
+            "participants was shrunk towards the others, and its interval widened."
+        )
+    return sentences

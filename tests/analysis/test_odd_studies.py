@@ -70,7 +70,7 @@ def test_score_gives_a_result(study, level, trained_share):
     ]
     texts.append(re.sub("(?s)<style>.*</style>", "", format_score_page(scores)))
     if scores.comparison:
-        texts.append(score_files.format_groups(scores.comparison, simulated=False))
+        texts.append(score_files.format_groups(scores, scores.comparison))
     assert_no_gaps(" ".join(texts))
     assert (grades.likeness[grades.framed.blank] == grades.likeness.min()).all()
     assert scores.validation.unchecked or scores.validation.likeness.tau

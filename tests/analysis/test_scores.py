@@ -20,15 +20,20 @@ def rate(*columns):
     }
 
 
+def unrate(*_):
+    return {"ratings": ()}
+
+
 def label(values):
-    return lambda row, _: {"extras": {"condition": str(values[row])}}
+    return lambda row, _: {"extras": {"condition": str(values[row])}, "ratings": ()}
 
 
 def test_forgetting_lowers_a_brand(grade):
-    before = summarise(grade()).brands[0]
+    before = summarise(grade(edit=unrate)).brands[0]
 
     def forget(row, drawing):
-        return {"file": None} if drawing.brand == before.brand and PEOPLE[row] < 8 else {}
+        forgot = drawing.brand == before.brand and PEOPLE[row] < 8
+        return unrate() | ({"file": None} if forgot else {})
 
     grades = grade(edit=forget)
     after = summarise(grades).brands[-1]
@@ -44,7 +49,7 @@ def test_neighbours_are_compared_within_participants(grade):
     rng = np.random.default_rng(0)
     likeness = rng.normal(0, 5, 20)[PEOPLE] + rng.normal(0, 0.1, 100) + (BRANDS == 3)
 
-    first, second, third, *_ = summarise(grade(likeness=likeness)).brands
+    first, second, third, *_ = summarise(grade(edit=unrate, likeness=likeness)).brands
 
     runner_up = grade().framed.study.brands.index(second.brand)
     paired = scipy.stats.ttest_rel(*likeness.reshape(5, 20)[[3, runner_up]])
@@ -55,7 +60,7 @@ def test_neighbours_are_compared_within_participants(grade):
 
 
 def test_small_brands_get_wide_intervals_and_undrawn_ones_no_rank(grade):
-    scores = summarise(grade([*range(23), 40], likeness=np.arange(24) % 3.0))
+    scores = summarise(grade([*range(23), 40], unrate, likeness=np.arange(24) % 3.0))
 
     by_size = {score.turnout.asked: score.memorability for score in scores.brands}
     assert sorted(by_size) == [1, 3, 20]
@@ -98,13 +103,16 @@ def test_the_icc_needs_the_raters_scale_and_punishes_an_offset(grade, framed):
     assert agreement(on_rating_scale=True).icc.value < 0.7
 
 
-@pytest.mark.parametrize("level", ["nothing", "brands", "ratings"])
-def test_the_level_decides_what_is_claimed(grade, level):
-    scores = summarise(grade(level=level))
+@pytest.mark.parametrize("unlearnt", [(), ("bozuk",)])
+@pytest.mark.parametrize("level", ["brands", "ratings"])
+def test_what_was_learnt_decides_what_is_claimed(grade, level, unlearnt):
+    rated = summarise(grade(level=level, unlearnt=unlearnt))
+    unrated = summarise(grade(edit=unrate, level=level, unlearnt=unlearnt))
 
-    assert (scores.brands[0].memorability is None) == (level == "nothing")
-    assert (scores.validation.likeness.r is None) == (level == "nothing")
-    assert (scores.validation.brands is not None) == (level == "brands")
+    assert rated.brands[0].memorability
+    assert (unrated.brands[0].memorability is None) == bool(unlearnt)
+    assert (rated.validation.likeness.r is None) == bool(unlearnt)
+    assert (rated.validation.brands is not None) == (level == "brands" and not unlearnt)
 
 
 def test_a_saved_model_is_checked_on_unseen_participants_alone(grade, framed):
@@ -145,8 +153,7 @@ def test_groups_that_share_no_brand_are_not_compared(grade):
 
 @pytest.mark.parametrize("groups", [PEOPLE % 2, (PEOPLE + BRANDS) % 2], ids=["between", "within"])
 def test_equal_groups_seldom_seem_to_differ(grade, groups):
-    rng, grades = np.random.default_rng(0), grade(edit=label(groups), level="nothing")
-    grades = replace(grades, framed=replace(grades.framed, ratings=np.full(100, np.nan)))
+    rng, grades = np.random.default_rng(0), grade(edit=label(groups))
     draws = rng.normal(0, 2, (300, 20))[:, PEOPLE] + rng.normal(size=(300, 100))
 
     found = [summarise(replace(grades, likeness=d), by="condition").comparison for d in draws]

@@ -16,7 +16,7 @@ ODD_STUDIES = {
     "unrated": ({"edit": lambda *_: {"ratings": ()}}, "unchecked. Nobody has rated"),
     "constant ratings": ({"edit": lambda *_: {"ratings": (Rating(value=3),) * 2}}, "is the same"),
     "one rating": ({"edit": lambda row, _: {"ratings": ()} if row else {}}, "too few ratings"),
-    "one drawing": ({"rows": [0], "level": "nothing"}, "not ranked"),
+    "one drawing": ({"rows": [0], "unlearnt": ("avrulo",)}, "not ranked"),
     "two drawings": (
         {"rows": [0, 2], "edit": lambda i, _: {"ratings": (Rating(value=i),)}},
         "too few",
@@ -25,7 +25,10 @@ ODD_STUDIES = {
     "one participant": ({"edit": lambda *_: {"participant": "p"}}, "no interval"),
     "nobody named": ({"edit": lambda *_: {"participant": None}}, "No participant is named"),
     "all blank": ({"edit": lambda *_: {"file": None}}, "no interval"),
-    "constant grades": ({"likeness": np.full(100, 0.1), "on_rating_scale": True}, "no interval"),
+    "constant grades": (
+        {"likeness": np.full(100, 0.1), "on_rating_scale": True},
+        "how far to trust",
+    ),
     "all trained on": ({"trained_on": np.ones(100, bool)}, "(not a check)"),
     "learnt from ratings": ({"level": "ratings", "notes": ("Mind the gap.",)}, "Mind the gap."),
 }
@@ -90,7 +93,8 @@ def test_a_saved_model_marks_its_drawings_and_real_ones_are_not_called_simulated
 
 
 def test_brands_are_written_best_first_or_left_unranked(grade, write):
-    ranked, unranked = write(grade())["brands"], write(grade(level="nothing"))["brands"]
+    ranked = write(grade())["brands"]
+    unranked = write(grade(edit=lambda *_: {"ratings": ()}, unlearnt=("bozuk",)))["brands"]
 
     assert list(ranked[0]) == list(unranked[0])
     assert list(ranked[0])[:4] == ["brand", "memorability", "low", "high"]
