@@ -4,6 +4,7 @@ Training and serving must frame alike, so this is written once, for either array
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,26 +29,67 @@ class Framing:
     colour: bool = True
 
 
+class Page(NamedTuple):
+    """Pictures whose paper has been told from their ink. `light` and `shades` are N×C×H×W."""
+
+    shades: Array
+    light: Array
+    fill: Array
+    flat: Array
+    strength: Array  # N×H×W: the ink, without a scanner's dark edge.
+    inside: Pair
+
+
 def frame(pictures: Array, framing: Framing, xp: Namespace = np) -> Array:
     """Frame N×H×W×C bytes, grey, RGB or RGBA, as N×side×side×3 bytes on white.
 
     A picture with no ink on it comes out pure white.
     """
+    return frame_page(read_page(pictures, xp), framing, xp)
+
+
+def read_page(pictures: Array, xp: Namespace = np) -> Page:
     # Stacked, because NumPy's transpose would leave channels interleaved and slow every later step.
     planes = xp.stack([pictures[..., channel] for channel in range(pictures.shape[3])], axis=1)
     shades = lay_on_white(planes, xp)
     light, fill, flat = divide_by_paper(shades, xp)
-    whole = longer_side(light, xp)
     strength = 1 - xp.min(light, axis=1)
-    inside = inside_edges(strength, whole, xp)
+    inside = inside_edges(strength, longer_side(light, xp), xp)
     strength *= inside[0][:, :, None]
     strength *= inside[1][:, None]
-    peak, (top, bottom), (left, right) = find_ink(strength, fill, whole, xp)
-    extent = xp.maximum(bottom - top, right - left)
-    drawn = (peak > FAINTEST_INK) & (extent > whole / 100) & ~flat
+    return Page(shades, light, fill, flat, strength, inside)
+
+
+def _locate_ink(page: Page, xp: Namespace) -> tuple[Array, Pair, Array]:
+    """The darkest ink, and the centre and the longer side of the box around the drawing."""
+    whole = longer_side(page.light, xp)
+    peak, (top, bottom), (left, right) = find_ink(page.strength, page.fill, whole, xp)
+    return peak, ((top + bottom) / 2, (left + right) / 2), xp.maximum(bottom - top, right - left)
+
+
+def erase(page: Page, unwanted: np.ndarray) -> Page:
+    """One picture's page without the ink that a square mask marks on its cropped frame.
+
+    The mask may have any side. Its edges extend to whatever lies beyond the frame.
+    """
+    _, centre, extent = _locate_ink(page, np)
+    rows, columns = (
+        ((np.arange(length) + 0.5 - middle[0]) / (extent[0] * _MARGIN) + 0.5) * len(unwanted)
+        for length, middle in zip(page.strength.shape[1:], centre, strict=True)
+    )
+    for axis, places in enumerate((rows, columns)):
+        unwanted = unwanted.take(places.astype(int), axis, mode="clip")
+    return page._replace(
+        light=np.where(unwanted, 1, page.light), strength=page.strength * ~unwanted
+    )
+
+
+def frame_page(page: Page, framing: Framing, xp: Namespace = np) -> Array:
+    shades, light, _, flat, _, inside = page
+    peak, centre, extent = _locate_ink(page, xp)
+    drawn = (peak > FAINTEST_INK) & (extent > longer_side(light, xp) / 100) & ~flat
 
     if framing.crop:
-        centre = (top + bottom) / 2, (left + right) / 2
         # Dust among faint strokes is no darker than they are.
         light = xp.clip(light, 1 - xp.maximum(peak, 0.0)[..., None, None], 1.0)
         ink = resample_ink(light, centre, extent * _MARGIN, inside, framing.side, xp)

@@ -13,7 +13,7 @@ from logo_embed.arrays import LargeArray, allocate, chunk_slices
 from logo_embed.console import progress_bar
 from logo_embed.errors import StudyError
 from logo_embed.pictures.decoding import read_picture
-from logo_embed.pictures.framing import Framing, frame
+from logo_embed.pictures.framing import Framing, Page, frame, read_page
 from logo_embed.provenance import digest
 from logo_embed.workers import start_workers
 
@@ -61,6 +61,11 @@ def frame_in_batches(
                 framed.failures.update({rows.start + i: m for i, m in chunk.failures.items()})
                 bar.update(len(chunk.sides))
             yield framed
+
+
+def open_page(path: Path) -> Page:
+    """One file, as `frame_files` reads it. Raises StudyError if it cannot be read."""
+    return read_page(_narrow(read_picture(path))[None])
 
 
 def _make_room(count: int, framing: Framing) -> FramedFiles:
