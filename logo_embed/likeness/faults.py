@@ -1,89 +1,124 @@
-"""What is wrong with a drawing of a flat logo, and what that costs."""
+"""Find what is wrong with a drawing of a flat logo, and what that costs its grade."""
 
+import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from logo_embed.likeness.matching import Match, match
-from logo_embed.likeness.outlines import Outline
+from logo_embed.likeness.outlines import Outline, nearness, thicken
 
-G0 = 0.04
-GP = 0.5
-RR = 2.0
-CR = 0.03
-PW = 2
+_FLOOR = 0.25
+_PART = 0.15  # The radius, in sides of the frame, over which a part's unpartnered points add up.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Faults:
+    """Evidence for each fault, from 0 to 1. It is a degree, and not a probability."""
+
     mirrored: float
     missing: float
     added: float
     colour: float
-    distorted: float
-    match: Match
-    raw: tuple[float, ...]
+    distorted: float  # A poor fit all over.
+    match: Match  # Of the mirror image, if `mirrored` is above 1/2.
 
     @property
     def fidelity(self) -> float:
-        kept = np.prod(
-            [
-                1 - 0.5 * e
-                for e in (self.mirrored, self.missing, self.added, self.colour, self.distorted)
-            ]
-        )
-        return float(0.25 + 0.75 * kept)
+        """F = 0.25 + 0.75 (1 - 0.9 distorted) Π (1 - e / 2), over the other four evidences e."""
+        errors = self.mirrored, self.missing, self.added, self.colour
+        kept = (1 - 0.9 * self.distorted) * math.prod(1 - error / 2 for error in errors)
+        return _FLOOR + (1 - _FLOOR) * kept
 
 
-def _hill(x: float, half: float, n: int = 3) -> float:
-    return float(x**n / (x**n + half**n))
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Tolerances:
+    """What a logo asks of its drawings."""
 
-
-def _worst(outline: Outline, lack: np.ndarray, radius: float) -> float:
-    if not len(lack):
-        return 0.0
-    z = outline.places[outline.readings[:, 0]]
-    near = np.exp(-(abs(z[:, None] - z) ** 2) / (2 * radius**2))
-    return float((near @ (outline.lengths * lack**PW)).max() / outline.lengths.sum())
-
-
-def _colour(drawing: Outline, logo: Outline, fit: Match) -> float:
-    if not len(drawing.ink) or not len(logo.ink):
-        return 0.0
-    gaps = abs(fit.move(drawing.ink)[:, None] - logo.ink) / CR
-    nearest = gaps.min(axis=1, keepdims=True)
-    d = abs(drawing.colours[:, None] - logo.colours) ** 4
-    wrong = np.minimum((d / (d + 0.7**4) + (gaps - nearest) ** 2 / 4).min(axis=1), 1)
-    return float(np.average(wrong, weights=1 / (1 + nearest[:, 0] ** 2)))
-
-
-def grain_of(logo: Outline) -> float:
-    if not len(logo.places):
-        return G0
-    area = (np.ptp(logo.places.real) + 0.05) * (np.ptp(logo.places.imag) + 0.05)
-    return float(G0 * (area / logo.lengths.sum() / 0.2) ** GP)
+    scale: float  # s: closely set curves must be drawn more exactly to be told apart.
+    asymmetry: np.ndarray  # For each point, w shortfall² against the logo's own mirror image.
+    detail: float  # The length of its curves, times the residual that a broad pen leaves.
 
 
 def find_faults(drawing: Outline, logo: Outline) -> Faults:
-    grain = grain_of(logo)
-    fits = [match(drawing, logo, flip, grain) for flip in (False, True)]
-    a, b = (fit.residual + fit.strain for fit in fits)
-    mirror = max(0.0, (a - b) / (a + b + 0.02))
-    fit = fits[mirror > 0.1]
-    raw = (
-        mirror,
-        _worst(logo, fit.shortfall, RR * grain),
-        _worst(drawing, fit.surplus, RR * grain),
-        _colour(drawing, logo, fit),
-        fit.residual,
-        fit.strain,
-    )
+    """Compare one drawing with one logo. Either may be blank."""
+    tolerances = _find_tolerances(logo)
+    fits = [match(drawing, logo, tolerances.scale, mirrored=flip) for flip in (False, True)]
+    # Only where the logo differs from its mirror image: elsewhere the two fits differ by chance.
+    # A point that both lack is missing, and says nothing of which way the drawing faces.
+    telling = tolerances.asymmetry * (1 - np.minimum(fits[0].shortfall, fits[1].shortfall))
+    straight, flipped = (float(telling @ fit.shortfall**2) for fit in fits)
+    mirrored = _evidence(max(0, straight - flipped) / (straight + flipped + 0.005), 0.15)
+    # A blend of both fits, so that the grade does not jump where one overtakes the other.
+    measures = [_measure(drawing, logo, fit, tolerances.scale) for fit in fits]
+    missing, added, colour, distorted = np.dot([1 - mirrored, mirrored], measures).tolist()
     return Faults(
-        mirrored=_hill(raw[0], 0.15),
-        missing=_hill(raw[1], 0.05),
-        added=_hill(raw[2], 0.05),
-        colour=_hill(raw[3], 0.35),
-        distorted=_hill(raw[4], 0.2),
-        match=fit,
-        raw=raw,
+        mirrored=mirrored,
+        missing=_evidence(missing, 0.75),
+        added=_evidence(added, 0.25),
+        colour=_evidence(colour, 0.25),
+        # Nobody draws an intricate logo line for line, so it is allowed a looser fit.
+        distorted=_evidence(distorted, 0.22 + tolerances.detail / 2),
+        match=fits[mirrored > 0.5],
     )
+
+
+def _evidence(measure: float, half: float) -> float:
+    """The Hill function m³ / (m³ + h³): flat for a steady hand's slips, and 1/2 at `half`."""
+    return measure**3 / (measure**3 + half**3)
+
+
+@lru_cache(maxsize=256)
+def _find_tolerances(logo: Outline) -> _Tolerances:
+    length, scale = float(logo.lengths.sum()), 0.04
+    if length:
+        area = (np.ptp(logo.places.real) + 0.05) * (np.ptp(logo.places.imag) + 0.05)
+        scale = 0.09 * math.sqrt(area / length)  # Area over length is the curves' mean spacing.
+    return _Tolerances(
+        scale=scale,
+        asymmetry=logo.weights * match(logo, logo, scale, mirrored=True).shortfall ** 2,
+        detail=length * match(thicken(logo), logo, scale).residual,
+    )
+
+
+def _measure(drawing: Outline, logo: Outline, fit: Match, scale: float) -> list[float]:
+    """How much is missing, added, miscoloured and distorted, under one fit."""
+    if not len(drawing.points) or not len(logo.points):
+        # Weights sum to 1 or, for a blank, 0: all of the other is missing, or added.
+        return [10 * logo.weights.sum(), 10 * drawing.weights.sum(), 0, 1]
+    # Stray curves inside the logo's ink may be left over from a scribbled fill.
+    surplus = fit.surplus * np.where(logo.is_filled(fit.move(drawing.points)), 0.4, 1)
+    # A part stands out from the rest. Without this, a rough hand would pay three times over.
+    median = np.quantile(fit.shortfall, 0.5, weights=logo.weights, method="inverted_cdf")
+    roughness = 0.04 + float(median)
+    return [
+        _worst_part(logo, fit.shortfall) / roughness,
+        _worst_part(drawing, surplus) / roughness,
+        _miscoloured(drawing, logo, fit, scale),
+        fit.residual + 6 * fit.strain,
+    ]
+
+
+def _worst_part(outline: Outline, lack: np.ndarray) -> float:
+    """The largest sum of w lack² in a Gaussian window about any point."""
+    windows = nearness(outline.points, outline.points, _PART)
+    return float((windows @ (outline.weights * lack**2)).max())
+
+
+def _miscoloured(drawing: Outline, logo: Outline, fit: Match, scale: float) -> float:
+    """The share of ink with none of its colour nearby in the other picture.
+
+    It is the geometric mean of the two ways round, because an unfilled drawing lacks much of the
+    logo's colour, and black lines around the right colours add some, and neither is wrong.
+    """
+    (x, drawn), (y, true) = drawing.ink, logo.ink
+    gaps = abs(fit.move(x)[:, None] - y).astype("float32") / scale
+    unlike = 1 - 1 / (1 + (abs(drawn[:, None] - true).astype("float32") / 0.7) ** 4)
+    shares = []
+    for axis in (0, 1):
+        nearest = gaps.min(axis, keepdims=True)
+        costs = (unlike + ((gaps - nearest) / 2) ** 2).min(axis)
+        # Ink far from any of the other's is added or missing, whatever its colour.
+        shares.append(np.average(costs, weights=1 / (1 + nearest.ravel() ** 2)))
+    return math.sqrt(math.prod(shares))

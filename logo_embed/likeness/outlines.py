@@ -1,215 +1,196 @@
-"""Turn a framed picture into points along its curves, however its shapes were filled."""
+"""Turn a framed picture into points along its curves, however its shapes were filled.
+
+A place is a complex number x + iy, in sides of the frame from its centre, with y downwards. A
+direction is exp(2iθ), the same whichever way a curve runs, and is shorter where the curve turns.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from PIL import Image
-from scipy import ndimage
 from scipy.spatial import KDTree
 from skimage.measure import label
 from skimage.morphology import skeletonize
 
-SIDE = 176
-PEN = 4
-BOLD = 13
-GAP = 2
-HATCH = 0.12
-POINTS = 200
-SPACING = 3
+from logo_embed.likeness.regions import SIDE, close, dilate, find_regions, is_flat
+
+__all__ = ["Outline", "is_flat", "nearness", "thicken", "trace"]
+
+_PEN = 5  # Pixels. Ink of a smaller half-width is a line, and has no edges of its own.
+_BOLD = 15  # Pixels. A stroke of a smaller half-width may be drawn as its centre line.
+_SPECK = 12  # Pixels of area.
+_POINTS = 200  # About the most that an outline has. Matching takes time in their square.
+_SKETCH = 48  # Points that are enough for a rough fit.
+_CROWD = 0.04  # Curves within about this distance crowd each other.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outline:
-    places: np.ndarray
-    directions: np.ndarray
-    lengths: np.ndarray
-    readings: np.ndarray
-    spacing: float
-    ink: np.ndarray
-    colours: np.ndarray
-    filled: np.ndarray
+    """N points along the curves of a picture, and its colours.
+
+    People draw a bold stroke by its edges or as one line, so a point has three readings: where it
+    is, and the centre of the stroke on either side of it. These are rows of M sites. Where a side
+    has no stroke, the first reading is repeated.
+    """
+
+    places: np.ndarray  # M.
+    directions: np.ndarray  # M.
+    on_edge: np.ndarray  # M: whether a site is on an edge, and not on a centre line.
+    readings: np.ndarray  # N×3.
+    lengths: np.ndarray  # N: how much curve each point stands for.
+    regions: np.ndarray  # SIDE×SIDE: 0 for paper, and k + 1 for `palette[k]`.
+    palette: np.ndarray  # Colours, as `regions.to_colour` gives them.
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """The place of each point."""
+        return self.places[self.readings[:, 0]]
+
+    @cached_property
+    def spare(self) -> np.ndarray:
+        """For each site, whether it is only another reading of some edge."""
+        return ~np.isin(np.arange(len(self.places)), self.readings[:, 0])
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """w = length / the length of curve nearby, scaled to sum to 1.
+
+        Crowded detail is seldom drawn line for line, and finds partners by chance.
+        """
+        weights = self.lengths / (nearness(self.points, self.points, _CROWD) @ self.lengths)
+        return weights / weights.sum()
+
+    @cached_property
+    def sketch(self) -> np.ndarray:
+        """The sites of a few points that cover the outline, by farthest-point sampling."""
+        gaps, chosen = np.full(len(self.points), np.inf), [0]
+        for _ in range(min(_SKETCH, len(gaps)) - 1):
+            gaps = np.minimum(gaps, abs(self.points - self.points[chosen[-1]]))
+            chosen.append(int(gaps.argmax()))
+        return self.readings[chosen, 0]
+
+    @cached_property
+    def ink(self) -> tuple[np.ndarray, np.ndarray]:
+        """The places and colours of a few hundred inked pixels."""
+        pixels = np.argwhere(self.regions)
+        # Steps of the golden ratio, because a fixed stride can fall in step with the rows.
+        steps = np.arange(min(len(pixels), 300)) * 0.618034 % 1
+        pixels = pixels[(steps * len(pixels)).astype(int)]
+        return _to_places(pixels), self.palette[self.regions[*pixels.T] - 1]
+
+    def is_filled(self, places: np.ndarray) -> np.ndarray:
+        """Whether each place is on ink, or in a narrow gap in it."""
+        pixels = (np.stack([places.imag, places.real]) + 0.5) * SIDE
+        return close(self.regions > 0, 3)[*pixels.astype(int).clip(0, SIDE - 1)]
 
 
-def is_flat(picture: np.ndarray) -> bool:
-    grey = ndimage.gaussian_filter(_resize(picture).mean(axis=0), 0.7)
-    for _ in range(3):
-        high, low = _dilate(grey, 1), -_dilate(-grey, 1)
-        grey = np.where(high - grey < grey - low, high, low)
-    steps = _spread(grey[None], 1)[grey < 0.9]
-    return bool(((steps > 0.04) & (steps < 0.2)).sum() <= 0.06 * len(steps))
+def nearness(these: np.ndarray, those: np.ndarray, scale: float) -> np.ndarray:
+    """exp(-|x - y|² / 2 scale²) for every pair of places."""
+    return np.exp(-0.5 * (abs(these[:, None] - those) / scale) ** 2)
 
 
 def trace(picture: np.ndarray) -> Outline:
-    shades = _resize(picture)
-    paints, palette = _separate_paints(shades)
-    regions = _close_hatching(paints)
-    places, directions, lengths, readings, spacing = _find_curves(regions)
-    rows, columns = np.nonzero(paints)
-    step = max(1, len(rows) // 300)
-    rows, columns = rows[::step], columns[::step]
+    """The outline of S×S×3 framed bytes. A blank picture's has no points."""
+    return _trace_regions(*find_regions(picture))
+
+
+def thicken(outline: Outline) -> Outline:
+    """The outline of the same picture gone over with a broad pen, which blots fine detail."""
+    regions = outline.regions
+    return _trace_regions(np.where(regions, regions, dilate(regions, 2)), outline.palette)
+
+
+def _trace_regions(regions: np.ndarray, palette: np.ndarray) -> Outline:
+    # A rim of paper, so that ink which reaches the frame has an edge there.
+    regions = np.pad(regions[1:-1, 1:-1], 1)
+    parts = label(regions + 1, connectivity=2)
+    sides = _find_edges(parts)
+    # Paper is a stroke too, where it lies between ink: white letters on a coloured tile.
+    skeleton = skeletonize(close(regions > 0, _BOLD) & (regions == 0))
+    for paint in range(1, len(palette) + 1):
+        skeleton |= skeletonize(regions == paint)
+    centres = np.argwhere(skeleton)
+
+    # The part's number is a third coordinate, which keeps each search inside its own part.
+    tree = KDTree(np.c_[centres, _BOLD * parts[*centres.T]])
+    queries = np.dstack([sides, _BOLD * parts[*sides.T].T])
+    widths, nearest = tree.query(queries, distance_upper_bound=_BOLD)
+    inked = regions[*sides.T].T > 0
+    ink_widths = np.where(inked, widths, np.inf)
+    is_line = ink_widths.min(axis=0) < _PEN
+    each = np.arange(len(is_line))
+    own = np.where(is_line, nearest[ink_widths.argmin(axis=0), each], len(centres) + each)
+    # The paper between two lines is no stroke.
+    others = np.where(np.isfinite(widths) & (inked | ~is_line), nearest, own)
+
+    edges = np.zeros_like(parts)
+    edges[*sides[0].T] = 1
+    places, directions, on_edge, readings, lengths = _subsample(
+        places=_to_places(np.vstack([centres, sides.mean(axis=0)])),
+        directions=np.r_[_directions(skeleton * parts, centres), _directions(edges, sides[0])],
+        curves=np.r_[parts[*centres.T], np.zeros_like(each)],
+        readings=np.c_[own, others.T],
+        lengths=np.where(is_line, 0.5, 1) / SIDE,  # Both edges of a line fall on its centre.
+    )
     return Outline(
         places=places,
         directions=directions,
-        lengths=lengths,
+        on_edge=on_edge,
         readings=readings,
-        spacing=spacing,
-        ink=_place(rows, columns),
-        colours=palette[paints[rows, columns] - 1],
-        filled=regions,
+        lengths=lengths,
+        regions=regions,
+        palette=palette,
     )
 
 
-def _place(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return (columns + 0.5 + 1j * (rows + 0.5)) / SIDE - (0.5 + 0.5j)
-
-
-def _resize(picture: np.ndarray) -> np.ndarray:
-    resized = np.asarray(Image.fromarray(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR))
-    return np.ascontiguousarray(resized.transpose(2, 0, 1), "float32") / 255
-
-
-def _dilate(image: np.ndarray, radius: int) -> np.ndarray:
-    for step in range(radius):
-        before, image = image, image.copy()
-        np.maximum(image[..., 1:], before[..., :-1], out=image[..., 1:])
-        np.maximum(image[..., :-1], before[..., 1:], out=image[..., :-1])
-        if step % 2 == 0:
-            before = image.copy()
-        np.maximum(image[..., 1:, :], before[..., :-1, :], out=image[..., 1:, :])
-        np.maximum(image[..., :-1, :], before[..., 1:, :], out=image[..., :-1, :])
-    return image
-
-
-def _close(mask: np.ndarray, radius: int) -> np.ndarray:
-    return ~_dilate(~_dilate(np.pad(mask, radius), radius), radius)[radius:-radius, radius:-radius]
-
-
-def _spread(shades: np.ndarray, radius: int) -> np.ndarray:
-    return (_dilate(shades, radius) + _dilate(-shades, radius)).max(axis=0)
-
-
-def _colour(rgb: np.ndarray) -> np.ndarray:
-    red, green, blue = rgb
-    hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue)) % 360
-    angle = np.interp(
-        hue, [0, 30, 55, 85, 155, 195, 240, 285, 360], [0, 40, 80, 135, 165, 220, 250, 300, 360]
+def _find_edges(parts: np.ndarray) -> np.ndarray:
+    """2×E×2: the row and column of the pixels on either side of each step between parts."""
+    large = np.bincount(parts.ravel())[parts] >= _SPECK
+    below, beside = (
+        (parts != np.roll(parts, -1, axis)) & large & np.roll(large, -1, axis) for axis in (0, 1)
     )
-    saturation = np.ptp(rgb, axis=0) / (1 - rgb.min(axis=0))
-    return np.clip((saturation - 0.1) / 0.2, 0, 1) * np.exp(1j * np.radians(angle))
-
-
-def _separate_paints(shades: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    strength = 1 - shades.min(axis=0)
-    peak = _dilate(strength, 1)
-    inked = strength > np.maximum(peak / 2, 0.2)
-    colours = _colour(shades[:, inked])
-    tones = _dilate(1 - shades.mean(axis=0), 1)[inked]
-    pure = (strength > 0.9 * peak)[inked]
-    even = (_spread(shades, 2) < 0.05)[inked]
-    left = np.flatnonzero(pure)
-    left = left[:: max(1, len(left) // 300)]
-    alike = abs(colours[left, None] - colours[left]) < 0.45
-    alike &= (abs(tones[left, None] - tones[left]) < 0.15) | ~even[left]
-    alike[~even[left]] &= ~even[left]
-    chosen: list[int] = []
-    while alike.size and len(chosen) < 8:
-        counts = alike.sum(axis=1)
-        best = counts.argmax()
-        if chosen and counts[best] < 0.015 * len(left):
-            break
-        chosen.append(left[best])
-        alike &= ~alike[best]
-    paints = np.zeros((SIDE, SIDE), "uint8")
-    if chosen:
-        gaps = abs(colours - colours[chosen, None]) + abs(tones - tones[chosen, None])
-        paints[inked] = 1 + gaps.argmin(axis=0)
-    return paints, colours[chosen]
-
-
-def _close_hatching(paints: np.ndarray) -> np.ndarray:
-    regions = paints.copy()
-    gaps = ndimage.label(paints == 0)[0]
-    wide = np.zeros(gaps.max() + 1, bool)
-    wide[gaps[~_dilate(paints > 0, 1)]] = True
-    slivers = ~wide[gaps]
-    down, across = np.gradient(ndimage.gaussian_filter((paints > 0).astype("float32"), 0.7))
-    slope = across + 1j * down
-    turns = (slope**2 / np.maximum(abs(slope), 1e-6)).reshape(SIDE // 4, 4, -1, 4).mean(axis=(1, 3))
-    hatched = _dilate(abs(ndimage.gaussian_filter(turns, 2)) > HATCH, 2).repeat(4, 0).repeat(4, 1)
-    for paint in range(1, paints.max() + 1):
-        regions[_close(paints == paint, GAP) & (regions == 0) & (slivers | hatched)] = paint
-    return regions
-
-
-_OFFSETS = np.array([(y, x) for y in range(-4, 5) for x in range(-4, 5) if 0 < x * x + y * y <= 17])
-_TURNS = np.exp(2j * np.arctan2(*_OFFSETS.T))
+    first = np.argwhere(below | beside)
+    return np.stack([first, first + np.where(below[*first.T, None], (1, 0), (0, 1))])
 
 
 def _directions(curves: np.ndarray, pixels: np.ndarray) -> np.ndarray:
-    padded = np.pad(curves, 4).ravel()
-    at = (pixels + 4) @ (SIDE + 8, 1)
-    near = padded[at[:, None] + _OFFSETS @ (SIDE + 8, 1)] == padded[at, None]
-    return near @ _TURNS / np.maximum(near.sum(axis=1), 1)
+    """For each pixel, the mean of exp(2iθ) over the bearings θ of nearby pixels of its curve."""
+    offsets = np.argwhere(np.ones((9, 9))) - 4
+    offsets = offsets[np.isin((offsets**2).sum(axis=1), range(1, 18))]
+    padded, strides = np.pad(curves, 4).ravel(), np.array([SIDE + 8, 1])
+    at = (pixels[:, None] + 4) @ strides
+    near = padded[at + offsets @ strides] == padded[at]
+    return near @ np.exp(2j * np.arctan2(*offsets.T)) / np.maximum(near.sum(axis=1), 1)
 
 
-def _find_curves(
-    regions: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, float]:
-    regions = np.pad(regions[1:-1, 1:-1], 1)
-    parts = label(regions + 1, connectivity=2)
-    sizes = np.bincount(parts.ravel())
-    skeleton = skeletonize(_close(regions > 0, BOLD) & (regions == 0))
-    for paint in range(1, regions.max() + 1):
-        skeleton |= skeletonize(regions == paint)
-    centres = np.argwhere(skeleton)
-    pairs = []
-    large = sizes[parts] >= 12
-    for down, across in ((1, 0), (0, 1)):
-        differs = (
-            (regions != np.roll(regions, (-down, -across), (0, 1)))
-            & large
-            & np.roll(large, (-down, -across), (0, 1))
-        )
-        at = np.argwhere(differs)
-        pairs.append(np.stack([at, at + np.array([down, across])]))
-    sides = np.concatenate(pairs, axis=1)
-    _, first = np.unique(sides[0] @ np.array([SIDE, 1]), return_index=True)
-    sides = sides[:, first]
-    if not sides.size:
-        return np.zeros(0, complex), np.zeros(0, complex), np.zeros(0), np.zeros((0, 3), int), 0.0
-    edges = np.zeros_like(parts)
-    edges[*sides[0].T] = 1
-    inked = regions[sides[..., 0], sides[..., 1]] > 0
-    tree = KDTree(np.c_[centres, 100 * parts[*centres.T]])
-    widths, nearest = tree.query(
-        np.dstack([sides, 100 * parts[sides[..., 0], sides[..., 1]]]), distance_upper_bound=BOLD
-    )
-    count = sides.shape[1]
-    pixels = np.vstack([centres, sides.mean(axis=0)])
-    directions = np.r_[_directions(skeleton * parts, centres), _directions(edges, sides[0])]
-    each = np.arange(count)
-    ink_widths = np.where(inked, widths, np.inf)
-    narrower = ink_widths.argmin(axis=0)
-    penned = ink_widths.min(axis=0) < PEN
-    own = np.where(penned, nearest[narrower, each], len(centres) + each)
-    others = np.where(np.isfinite(widths) & (inked | ~penned), nearest, own)
-    lengths = np.where(penned, 0.5, 1)
-    spacing = max(SPACING, lengths.sum() / POINTS)
-    cells = (pixels // spacing).astype(int) @ (SIDE, 1) + SIDE**2 * np.r_[
-        parts[*centres.T], np.zeros(count, int)
-    ]
-    used, readings = np.unique(cells[np.vstack([own, others])], return_inverse=True)
-    _, first, point = np.unique(readings[0], return_index=True, return_inverse=True)
-    middle = np.argsort(point, kind="stable")[
-        np.cumsum(np.bincount(point)) - 1 - np.bincount(point) // 2
-    ]
-    kept, readings = np.unique(readings[:, middle].T, return_inverse=True)
-    members = (used[kept, None] == cells).astype("float32")
-    members /= members.sum(axis=1, keepdims=True)
+def _subsample(
+    *,
+    places: np.ndarray,
+    directions: np.ndarray,
+    curves: np.ndarray,
+    readings: np.ndarray,
+    lengths: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    """Merge each curve's pixels in each cell of a grid into one site. Edges are curve 0."""
+    spacing = max(3 / SIDE, lengths.sum() / _POINTS)
+    keys = (curves * SIDE + places.imag // spacing) * SIDE + places.real // spacing
+    cells = np.unique(keys, return_inverse=True)[1]
+    _, points, counts = np.unique(cells[readings[:, 0]], return_inverse=True, return_counts=True)
+    middles = np.argsort(points, kind="stable")[counts.cumsum() - 1 - counts // 2]
+    sites, readings = np.unique(cells[readings[middles]], return_inverse=True)
+
+    def average(values: np.ndarray) -> np.ndarray:
+        sums = np.bincount(cells, values.real) + 1j * np.bincount(cells, values.imag)
+        return (sums / np.bincount(cells))[sites]
+
     return (
-        members @ _place(*pixels.T),
-        members @ directions,
-        np.bincount(point, lengths) / SIDE,
+        average(places),
+        average(directions),
+        average(curves) == 0,
         readings,
-        spacing / SIDE,
+        np.bincount(points, lengths),
     )
+
+
+def _to_places(pixels: np.ndarray) -> np.ndarray:
+    return ((pixels + 0.5) / SIDE - 0.5) @ np.array([1j, 1])

@@ -1,0 +1,112 @@
+"""Cut a framed picture into regions of one paint each, and tell whether it is flat enough to."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+SIDE = 176  # Every picture is resized to this, so lengths in pixels mean the same for all.
+
+_HATCHING = 0.1  # Parallel edges in a pixel's width, above which strokes are a scribbled fill.
+# Hues in degrees, and where they go on a circle that gives each colour's name a like share:
+# red, orange, yellow, two greens, two blues and purple.
+_HUES = (0, 30, 55, 80, 165, 195, 240, 285, 360), (0, 40, 80, 135, 160, 220, 245, 300, 360)
+
+
+def is_flat(picture: np.ndarray) -> bool:
+    """Whether a framed reference is a flat graphic, and not a photograph or a shaded rendering.
+
+    Toggle mapping moves each pixel to the nearer of the darkest and lightest about it, and so
+    turns a blurred edge into one large step. It leaves noise and gentle gradients as tiny steps.
+    Steps of a middling size are shading.
+    """
+    grey = ndimage.gaussian_filter(_resize(picture).mean(axis=0), 0.7)
+    for _ in range(3):
+        high, low = dilate(grey, 1), -dilate(-grey, 1)
+        grey = np.where(high - grey < grey - low, high, low)
+    steps = _spread(grey, 1)[grey < 0.9]
+    return bool(((steps > 0.04) & (steps < 0.2)).sum() <= 0.065 * len(steps))
+
+
+def find_regions(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """SIDE×SIDE numbers of paints, with 0 for paper, and the colours of paints 1 and up."""
+    paints, palette = _separate_paints(_resize(picture))
+    regions, gaps = paints.copy(), _find_hatching(paints > 0)
+    for paint in range(1, len(palette) + 1):
+        regions[gaps & close(paints == paint, 2)] = paint
+    return regions, palette
+
+
+def to_colour(shades: np.ndarray) -> np.ndarray:
+    """3×N shades from 0 to 1, none white, as exp(i hue), which shrinks to 0 for black and grey.
+
+    Thinning ink with white changes nothing, so a fine pen has the colour of a broad one.
+    """
+    red, green, blue = shades
+    hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue)) % 360
+    saturation = np.ptp(shades, axis=0) / (1 - shades.min(axis=0))
+    angle = np.radians(np.interp(hue, *_HUES))
+    return np.interp(saturation, (0.1, 0.3), (0, 1)) * np.exp(1j * angle)
+
+
+def dilate(image: np.ndarray, radius: int) -> np.ndarray:
+    """The maximum over an octagon in the last two axes. Slices are far quicker than SciPy's."""
+    for step in range(radius):
+        before, image = image, image.copy()
+        np.maximum(image[..., 1:], before[..., :-1], out=image[..., 1:])
+        np.maximum(image[..., :-1], before[..., 1:], out=image[..., :-1])
+        if step % 2 == 0:  # A square and a cross take turns.
+            before = image.copy()
+        np.maximum(image[..., 1:, :], before[..., :-1, :], out=image[..., 1:, :])
+        np.maximum(image[..., :-1, :], before[..., 1:, :], out=image[..., :-1, :])
+    return image
+
+
+def close(mask: np.ndarray, radius: int) -> np.ndarray:
+    """Fill gaps up to twice the radius wide."""
+    return ~dilate(~dilate(np.pad(mask, radius), radius), radius)[radius:-radius, radius:-radius]
+
+
+def _resize(picture: np.ndarray) -> np.ndarray:
+    resized = np.asarray(Image.fromarray(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+    return np.ascontiguousarray(resized.transpose(2, 0, 1), "float32") / 255
+
+
+def _spread(image: np.ndarray, radius: int) -> np.ndarray:
+    return dilate(image, radius) + dilate(-image, radius)
+
+
+def _separate_paints(shades: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Take the commonest paint, set aside all that is like it, and repeat."""
+    strength = 1 - shades.min(axis=0)
+    peak = dilate(strength, 1)
+    inked = strength > np.maximum(peak / 2, 0.2)
+    colours, tones = to_colour(shades[:, inked]), dilate(1 - shades.mean(axis=0), 1)[inked]
+    # A pixel weaker than its neighbours is a blend, and no paint.
+    sample = np.flatnonzero((strength > 0.9 * peak)[inked])
+    sample = sample[:: max(1, len(sample) // 300)]
+    even = (_spread(shades, 2).max(axis=0) < 0.05)[inked][sample]
+    alike = abs(colours[sample, None] - colours[sample]) < 0.45
+    # Tone parts only even areas: along a line, it varies with the pen's pressure.
+    alike &= ~even | (even[:, None] & (abs(tones[sample, None] - tones[sample]) < 0.15))
+    chosen = []
+    while (counts := alike.sum(axis=1)).max(initial=0) > 0.015 * len(sample):
+        chosen.append(sample[counts.argmax()])
+        alike &= ~alike[counts.argmax()]
+    paints = np.zeros((SIDE, SIDE), "uint8")
+    if chosen:
+        gaps = abs(colours - colours[chosen, None]) + abs(tones - tones[chosen, None])
+        paints[inked] = 1 + gaps.argmin(axis=0)
+    return paints, colours[chosen]
+
+
+def _find_hatching(inked: np.ndarray) -> np.ndarray:
+    """Paper that may be a gap in a scribbled fill. Closing every gap would blot lettering."""
+    holes = ndimage.label(~inked)[0]
+    slivers = np.bincount(holes[~dilate(inked, 1)], minlength=holes.max() + 1)[holes] == 0
+    # With the gradient's angle doubled, parallel edges add up and others cancel.
+    down, across = np.gradient(ndimage.gaussian_filter(inked.astype("float32"), 0.7))
+    slope = across + 1j * down
+    doubled = slope**2 / np.maximum(abs(slope), 1e-6)
+    blocks = doubled.reshape(SIDE // 4, 4, -1, 4).mean(axis=(1, 3))
+    parallel = abs(ndimage.gaussian_filter(blocks, 2))
+    return ~inked & (slivers | dilate(parallel > _HATCHING, 2).repeat(4, 0).repeat(4, 1))
