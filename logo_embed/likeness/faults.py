@@ -55,7 +55,7 @@ def find_faults(drawing: Outline, logo: Outline) -> Faults:
     missing, added, colour, distorted = np.dot([1 - mirrored, mirrored], measures).tolist()
     return Faults(
         mirrored=mirrored,
-        missing=_evidence(missing, 0.75),
+        missing=_evidence(missing, 0.65),
         added=_evidence(added, 0.25),
         colour=_evidence(colour, 0.25),
         # Nobody draws an intricate logo line for line, so it is allowed a looser fit.
@@ -87,7 +87,7 @@ def _measure(drawing: Outline, logo: Outline, fit: Match, scale: float) -> list[
     if not len(drawing.points) or not len(logo.points):
         # Weights sum to 1 or, for a blank, 0: all of the other is missing, or added.
         return [10 * logo.weights.sum(), 10 * drawing.weights.sum(), 0, 1]
-    # Stray curves inside the logo's ink may be left over from a scribbled fill.
+    # Stray curves within the logo's ink may come of a scribbled fill, or of another pen's width.
     surplus = fit.surplus * np.where(logo.is_filled(fit.move(drawing.points)), 0.4, 1)
     # A part stands out from the rest. Without this, a rough hand would pay three times over.
     median = np.quantile(fit.shortfall, 0.5, weights=logo.weights, method="inverted_cdf")

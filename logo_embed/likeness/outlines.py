@@ -79,9 +79,9 @@ class Outline:
         return _to_places(pixels), self.palette[self.regions[*pixels.T] - 1]
 
     def is_filled(self, places: np.ndarray) -> np.ndarray:
-        """Whether each place is on ink, or in a narrow gap in it."""
+        """Whether each place is on ink, or on a stroke of paper within it."""
         pixels = (np.stack([places.imag, places.real]) + 0.5) * SIDE
-        return close(self.regions > 0, 3)[*pixels.astype(int).clip(0, SIDE - 1)]
+        return close(self.regions > 0, _BOLD)[*pixels.astype(int).clip(0, SIDE - 1)]
 
 
 def nearness(these: np.ndarray, those: np.ndarray, scale: float) -> np.ndarray:
