@@ -112,7 +112,7 @@ _TUNED = Recipe(
     steps=(200, 1200),
 )
 _TUNED_SOFTMAX = replace(_TUNED, epochs=70, rate=0.005, augment=1.3, scale=7, smoothing=0.05)
-_PRETRAINED = Recipe(side=112, crop=True)
+_PRETRAINED = Recipe(side=176, crop=True)
 _MINED = Recipe(batching="mined", epochs=100)
 _TUNED_VAE = replace(_TUNED, batching="shuffled", references=0, erased=0, augment=0.5, epochs=60)
 

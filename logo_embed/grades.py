@@ -101,14 +101,15 @@ class Grades:
     trained_on: np.ndarray | None  # With a saved model, the drawings that it learnt from.
     method: str  # How the grades were made, in sentences that can go into a paper.
     notes: tuple[str, ...]  # What else the reader must know, such as why a level was dropped.
+    on_ruler: bool = False  # Whether flat references set one scale for all brands.
     unlearnt: tuple[str, ...] = ()  # The brands whose logos a saved model never learnt.
     # Further numbers or flags about each drawing, by their columns' names in likeness.csv.
     parts: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def ranks_brands(self) -> bool:
-        """Unless every logo was learnt, grades are comparable only within a brand."""
-        return self.level != "nothing" and not self.unlearnt
+        """Whether grades mean the same from brand to brand, by the ruler or by learning."""
+        return (self.on_ruler or self.level != "nothing") and not self.unlearnt
 
 
 def same_logos(references: np.ndarray, others: np.ndarray) -> np.ndarray:

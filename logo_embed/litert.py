@@ -12,16 +12,20 @@ from logo_embed.workers import count_workers
 
 _BATCH = 16
 _WORTH_A_WORKER = 256  # Pictures. Each worker starts by making its own copy of the weights.
+# A network of this many bytes is busy enough with two pictures, and too large to copy often.
+_HEAVY = 50_000_000
 
 
 class LiteNetwork:
     """A network in LiteRT's format, made ready for `count` framed pictures in all."""
 
     def __init__(self, litert: bytes, count: int) -> None:
-        self._batch = max(1, min(_BATCH, count))
+        heavy = len(litert) > _HEAVY
+        self._batch = max(1, min(2 if heavy else _BATCH, count))
         # A batch for each core beats cores that share one, and spin while they wait for each other.
-        cores = count_workers(count)
-        self._workers = max(1, min(cores, count // _WORTH_A_WORKER))
+        cores = count_workers(max(count, 8) if heavy else count)
+        wanted = min(count // _BATCH, 2) if heavy else count // _WORTH_A_WORKER
+        self._workers = max(1, min(cores, wanted))
         self._idle: SimpleQueue[Interpreter] = SimpleQueue()
         with muted():
             for _ in range(self._workers):
@@ -33,8 +37,8 @@ class LiteNetwork:
         self._given, self._result = given["index"], result["index"]
         self._width = int(result["shape"][1])
 
-    def __call__(self, pictures: LargeArray) -> LargeArray:
-        """Its N×D output."""
+    def __call__(self, pictures: LargeArray, task: str | None = "Embedding") -> LargeArray:
+        """Its N×D output. `task` names the progress bar."""
         outputs = allocate((len(pictures), self._width), "float32")
 
         def run_batch(rows: slice) -> int:
@@ -50,7 +54,7 @@ class LiteNetwork:
 
         with (
             ThreadPoolExecutor(self._workers) as pool,
-            progress_bar("Embedding", len(pictures), delay=3) as bar,
+            progress_bar(task, len(pictures), delay=3) as bar,
         ):
             for count in pool.map(run_batch, chunk_slices(len(pictures), self._batch)):
                 bar.update(count)

@@ -5,8 +5,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import huggingface_hub.constants
 import numpy as np
 import pytest
+import stand_in
 from click.testing import CliRunner
 from filelock import FileLock
 from hypothesis import settings
@@ -14,6 +16,7 @@ from hypothesis import settings
 from logo_embed import api
 from logo_embed.cli import main
 from logo_embed.grades import Grades
+from logo_embed.likeness.weights import _download
 from logo_embed.pictures.framing import Framing
 from logo_embed.simulated.writing import write_study
 from logo_embed.study.framed import frame_study
@@ -25,7 +28,7 @@ os.environ["KERAS_BACKEND"] = "tensorflow"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-_SLOW_FIXTURES = {"visnet", "likeness", "shared"}
+_SLOW_FIXTURES = {"visnet", "likeness", "pretrained", "shared"}
 _LONGEST = {"test_notebooks", "test_training", "test_serving", "test_compare", "test_awkward"}
 
 
@@ -52,6 +55,25 @@ def made_once(tmp_path_factory):
         return pickle.loads(result.read_bytes())
 
     return make_once
+
+
+@pytest.fixture(scope="session", autouse=True)
+def stand_in_weights(made_once):
+    """Tests share a cache of their own, and get tiny weights unless they ask for `pretrained`."""
+    cache = made_once("cache", lambda folder: folder)
+    weights = made_once("weights", stand_in.write_weights)
+    with pytest.MonkeyPatch.context() as patch:
+        # The hub's cache would otherwise move with ours.
+        patch.setenv("HF_HOME", huggingface_hub.constants.HF_HOME)
+        patch.setenv("XDG_CACHE_HOME", str(cache))
+        patch.setattr("logo_embed.likeness.weights._download", lambda: weights)
+        yield weights
+
+
+@pytest.fixture(scope="session")
+def pretrained():
+    """SigLIP's real weights, to give as `weights`."""
+    return _download()
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,14 @@
 """Studies made of arrays, for testing all that follows the network without running it."""
 
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 from logo_embed.analysis.evaluation import evaluate_outcome
 from logo_embed.grades import Outcome
+from logo_embed.likeness import cross_fitting, ruler
+from logo_embed.likeness.observing import Observed
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.framed import FramedStudy
 from logo_embed.study.records import Drawing, Rating, Reference, Study
@@ -55,6 +58,26 @@ def make_up(brands, people, quality, ratings, *, blank=None, extras=None, seed=0
         reference_brands=np.arange(len(names)),
     )
     return framed, features, logos
+
+
+def observe(framed, features, logos):
+    """What `make_up` gave, as drawings of photographs."""
+
+    def describe(pictures):
+        return logos if pictures is framed.references else np.zeros_like(logos)
+
+    parts = np.zeros(logos.shape[1], int)
+    with mock.patch.object(ruler, "is_flat", return_value=False):
+        made = ruler.make_ruler(
+            framed.references, framed.reference_brands, describe, parts, colour=True
+        )
+    nothing = np.full(len(features), np.nan)
+    return Observed(framed=framed, features=features, fidelity=nothing, ruler=made)
+
+
+def cross_fit(framed, features, logos, level, seed):
+    observed = observe(framed, features, logos)
+    return cross_fitting.cross_fit(observed, np.zeros(len(features), bool), level, seed)
 
 
 def unit(rows):

@@ -13,11 +13,9 @@ PACKAGE = Path(catalogue.__file__).parent
 ROOMS = """
     cli api report experiment training exporting runs analysis likeness objectives networks
     grades metrics importers simulated study pictures
-    litert workers arrays process provenance files console catalogue errors
+    graphs litert cache workers arrays process provenance files console catalogue errors
 """.split()  # noqa: SIM905
-WITH_TENSORFLOW = (
-    *("experiment.runner", "training", "exporting", "likeness.network", "objectives", "networks"),
-)
+WITH_TENSORFLOW = (*("experiment.runner", "training", "exporting", "objectives", "networks"),)
 MODULES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts): ast.parse(path.read_text("utf-8"))
     for path in PACKAGE.rglob("*.py")

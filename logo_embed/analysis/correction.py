@@ -6,14 +6,13 @@ import numpy as np
 
 from logo_embed.analysis.columns import MAX_GROUPS, extra_columns, number_groups
 from logo_embed.grades import Grades
+from logo_embed.likeness.examples import LEAST_RATED
 from logo_embed.metrics.concordance import linear_agreement, number_cells
 from logo_embed.metrics.jackknife import Jackknife
 from logo_embed.metrics.prediction_powered import LEAST_PARTICIPANTS, Totals, estimate_totals
 from logo_embed.metrics.sampling import find_unsampled, measure_shift
 from logo_embed.metrics.scales import is_workable_scale, mark_strays, standings
 from logo_embed.study.names import count_of, quote
-
-LEAST_RATED = 20
 
 _PLAIN = 0.0005  # The p-value below which a sample was not chosen at random.
 _SLIGHT = 0.1  # A share of the drawings, or a shift in standing, that is too small to matter.

@@ -22,4 +22,5 @@ def evaluate(
         study = open_study(root, **reading)
         require_room(version.model, len(study.drawings), root)
         framed = frame_study(study, version.framing)
+        version.set_notes_aside(framed)
     return evaluate_version(version, framed, version.study_features(framed))

@@ -8,6 +8,7 @@ from typing import Unpack
 from logo_embed.analysis.baselines import evaluate_pixels
 from logo_embed.analysis.evaluation import Evaluation
 from logo_embed.catalogue import Level
+from logo_embed.likeness.notes import set_notes_aside
 from logo_embed.likeness.weights import find_weights
 from logo_embed.pictures.framing import Framing
 from logo_embed.process import start_tensorflow
@@ -92,6 +93,8 @@ def train(
             _log.warning("There are too few participants to hold any out.")
         if chosen.crop:
             framed = without_unused_colour(framed)
+        if spec.pretrained:
+            set_notes_aside(framed)
         baseline = evaluate_pixels(framed, trained)
 
     start_tensorflow()

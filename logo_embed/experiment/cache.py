@@ -9,7 +9,8 @@ import numpy as np
 from logo_embed.experiment.plan import Candidate, Round, Settings
 from logo_embed.files import read_arrays, replacing
 from logo_embed.grades import Outcome
-from logo_embed.provenance import describe_software, digest, digest_file
+from logo_embed.likeness.weights import digest_weights
+from logo_embed.provenance import describe_software, digest
 from logo_embed.study.framed import FramedStudy
 
 _FOLDER = "finished"
@@ -24,7 +25,7 @@ class RunCache:
         """`weights` is the pretrained ones, if any candidate has them."""
         self._folder, self._framed, study = out / _FOLDER, framed, framed.study
         self._files = [d.file or "" for d in study.drawings] + [r.file for r in study.references]
-        self._weights = weights and digest_file(weights)
+        self._weights = weights and digest_weights(weights)
         # Only relevance learns from ratings, so new ratings leave the other runs valid.
         parts = framed.digest_parts() | {"ratings": ""}
         self._shared = digest(

@@ -17,6 +17,7 @@ from logo_embed.catalogue import (
     require_choice,
 )
 from logo_embed.errors import UsageError
+from logo_embed.likeness.notes import set_notes_aside
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.framed import FramedStudy, frame_study, without_unused_colour
 from logo_embed.study.records import Study
@@ -133,4 +134,6 @@ def frame_each_way(study: Study, candidates: list[Candidate]) -> dict[Framing, F
         framed = frame_study(study, framing)
         framings[framing] = without_unused_colour(framed) if framing.crop else framed
         study = framed.study  # Without any pictures that were skipped.
+    for framing in {each.framing for each in candidates if each.spec.pretrained}:
+        set_notes_aside(framings[framing])
     return framings

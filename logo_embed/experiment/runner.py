@@ -15,8 +15,10 @@ import tensorflow as tf
 from logo_embed.experiment.cache import RunCache
 from logo_embed.experiment.plan import Candidate, Round, Settings
 from logo_embed.grades import Outcome
-from logo_embed.likeness.features import extract_features
+from logo_embed.likeness.grader import grade_drawings
 from logo_embed.likeness.learning import learn_from_study
+from logo_embed.likeness.network import load_network
+from logo_embed.likeness.observing import observe
 from logo_embed.networks.portable import make_portable
 from logo_embed.networks.precision import TRUE_FLOAT32
 from logo_embed.pictures.framing import Framing
@@ -31,7 +33,7 @@ Outcomes = Iterator[dict[str, Outcome]]  # For each round, by the names that Can
 
 _BATCH = 256
 _SECONDS_AROUND_A_RUN = 1.5  # To build the network, and to embed with it.
-_SECONDS_FOR_FEATURES = 0.005  # Of the likeness model, for one drawing.
+_SECONDS_FOR_FEATURES = 0.1  # Of the likeness model, for one drawing.
 
 
 def train_candidates(
@@ -149,15 +151,15 @@ def _run_likeness(
 ) -> Outcomes:
     """Learn from brands, as the networks do. Each run's time includes the pass that all share."""
     start = time.perf_counter()
-    features = extract_features(framed, weights)
+    observed = observe(framed, load_network(weights, framed.framing.side, exact=False))
     shared = time.perf_counter() - start
     for round_ in rounds:
         start = time.perf_counter()
-        grader, _ = learn_from_study(framed, features, round_.split.trained, "brands", round_.seed)
+        grader, _ = learn_from_study(observed, round_.split.trained, "brands", round_.seed)
         outcome = Outcome(
-            drawings=grader.embed_all(features.drawings),
-            references=grader.embed(features.references),
-            likeness=grader.grade_as(framed.brands, features.drawings, framed.blank),
+            drawings=grader.embed_all(observed.features),
+            references=grader.embed(grader.references),
+            likeness=grade_drawings(grader, framed, observed.features, framed.brands)[0],
         )
         yield {candidate.name: replace(outcome, seconds=shared + time.perf_counter() - start)}
 

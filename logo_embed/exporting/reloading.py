@@ -13,8 +13,10 @@ import keras
 import numpy as np
 
 from logo_embed.errors import RunError
+from logo_embed.likeness.grader import LearntGrader
 from logo_embed.networks.portable import Exported, trace_network
 from logo_embed.networks.precision import TRUE_FLOAT32
+from logo_embed.networks.replay import replay
 from logo_embed.runs.version import Version
 
 _MEMBERS = ["config.json", "metadata.json", "model.weights.h5"]
@@ -43,22 +45,30 @@ def check_archive(file: Path) -> None:
         raise _refuse(file, error) from error
 
 
-def reload_network(file: Path, version: Version) -> Exported:
-    """The network in a .keras file, which must be the one that the version runs through LiteRT."""
-    check_archive(file)
-    side = version.framing.side
+def reload_network(extras: Path, version: Version) -> Exported:
+    """A version's network for TensorFlow, which must be the one that it runs through LiteRT.
+
+    SigLIP is kept for LiteRT alone. The other networks have a .keras file.
+    """
+    replayed = isinstance(version.grader, LearntGrader) and version.grader.on_siglip
+    file, side = extras / ("model.tflite" if replayed else "model.keras"), version.framing.side
+    if not replayed:
+        check_archive(file)
     probe = np.random.default_rng(0).integers(0, 256, (1, side, side, 3), "uint8")
     try:
-        network = keras.saving.load_model(file, compile=False, safe_mode=True)
-        traced = trace_network(network)
+        if replayed:
+            exported = replay(version.litert)
+        else:
+            network = keras.saving.load_model(file, compile=False, safe_mode=True)
+            exported = Exported(network, trace_network(network), version.litert)
         with TRUE_FLOAT32:
-            features = traced(keras.ops.cast(probe, "float32"))
+            features = exported.traced(keras.ops.cast(probe, "float32"))
         if not np.allclose(features, version.features(probe), atol=1e-3):
-            raise ValueError("it differs from model.tflite")
+            raise ValueError("it differs from what LiteRT runs")
     # Keras, HDF5 and TensorFlow each have their own errors for a damaged file.
     except Exception as error:
         raise _refuse(file, error) from error
-    return Exported(network, traced, version.litert)
+    return exported
 
 
 def _check_part(part: dict[str, Any]) -> dict[str, Any]:

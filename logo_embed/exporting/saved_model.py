@@ -26,7 +26,7 @@ def write_saved_model(folder: Path, version: Version, exported: Exported) -> Non
         for name, array in vars(version.grader).items()
         if array.ndim == 2
     }
-    network, grader = exported.network, replace(version.grader, **matrices)
+    grader = replace(version.grader, **matrices)
     square = tf.TensorSpec((version.framing.side, version.framing.side, 3), tf.uint8)
 
     @tf.function(input_signature=[tf.TensorSpec((None, None, 4), tf.uint8)], autograph=False)
@@ -34,7 +34,7 @@ def write_saved_model(folder: Path, version: Version, exported: Exported) -> Non
         small = tf.ensure_shape(shrink(rgba), rgba.shape)
         return tf.ensure_shape(frame(small[None], version.framing, TENSORS)[0], square.shape)
 
-    @tf.function(input_signature=[tf.TensorSpec(network.input_shape, tf.uint8)], autograph=False)
+    @tf.function(input_signature=[tf.TensorSpec((None, *square.shape), tf.uint8)], autograph=False)
     def answer(framed: tf.Tensor) -> Outputs:
         # The layers cannot take an empty batch, so it gets a picture whose answer is dropped.
         count = tf.shape(framed)[0]
@@ -64,7 +64,7 @@ def write_saved_model(folder: Path, version: Version, exported: Exported) -> Non
 
     # Not tf.saved_model.save on the network: TensorFlow's C++ loader cannot read what that writes.
     archive = keras.export.ExportArchive()
-    archive.track(network)
+    archive.track(exported.network)
     archive.add_endpoint(
         "serving_default", from_bytes, [tf.TensorSpec((None,), tf.string, "image_bytes")]
     )

@@ -23,12 +23,15 @@ def save_version(
 ) -> Path:
     """`others` are networks to keep beside the exported one, by name."""
     networks = {"model": exported.network, **others}
-    return _save(run, version, exported, {f"{n}.keras": each.save for n, each in networks.items()})
+    archives = {
+        f"{n}.keras": each.save for n, each in networks.items() if isinstance(each, keras.Model)
+    }
+    return _save(run, version, exported, archives)
 
 
 def save_again(run: Path, source: Path, version: Version) -> Path:
     """Add a version with the networks of `source`, whose own SavedModel is never opened."""
-    exported = reload_network(source / EXTRAS / "model.keras", version)
+    exported = reload_network(source / EXTRAS, version)
     archives = list((source / EXTRAS).glob("*.keras"))
     for archive in archives:
         check_archive(archive)

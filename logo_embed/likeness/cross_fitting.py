@@ -4,15 +4,19 @@ from pathlib import Path
 
 import numpy as np
 
-from logo_embed.arrays import LargeArray, chunk_slices
+from logo_embed.arrays import chunk_slices
 from logo_embed.catalogue import LIKENESS, MODELS, Level
 from logo_embed.console import progress_bar
 from logo_embed.grades import Grades, describe_drawings
 from logo_embed.likeness.examples import choose_level, gather_examples
-from logo_embed.likeness.features import extract_features
-from logo_embed.likeness.learning import describe_method, learn_grader
+from logo_embed.likeness.grader import name_parts
+from logo_embed.likeness.learning import learn_grader
+from logo_embed.likeness.network import load_network
+from logo_embed.likeness.notes import set_notes_aside
+from logo_embed.likeness.observing import Observed, observe
+from logo_embed.likeness.wording import describe_method
 from logo_embed.pictures.framing import Framing
-from logo_embed.study.framed import FramedStudy, frame_study, without_unused_colour
+from logo_embed.study.framed import frame_study, without_unused_colour
 from logo_embed.study.records import Study
 from logo_embed.study.splits import deal_groups
 
@@ -24,39 +28,38 @@ _LEAST_IN_A_FOLD = 4
 def grade_study(study: Study, weights: Path, asked: Level | None, seed: int) -> Grades:
     """The whole method, from files to grades. It learns from all that it can, up to `asked`."""
     framed = without_unused_colour(frame_study(study, Framing(side=MODELS[LIKENESS].tuned.side)))
-    features = extract_features(framed, weights)
-    return cross_fit(framed, features.drawings, features.references, asked, seed)
+    noted = set_notes_aside(framed)
+    litert = load_network(weights, framed.framing.side, exact=False)
+    return cross_fit(observe(framed, litert), noted, asked, seed)
 
 
-def cross_fit(
-    framed: FramedStudy,
-    features: LargeArray,
-    references: np.ndarray,
-    asked: Level | None,
-    seed: int,
-) -> Grades:
+def cross_fit(observed: Observed, noted: np.ndarray, asked: Level | None, seed: int) -> Grades:
     """Learn a grader for each fold of participants from the other folds, and grade the fold."""
+    framed, features, originals = observed.framed, observed.features, observed.ruler.originals
     each_brand = len(features) // len(np.unique(framed.brands))
     count = np.clip(each_brand // _LEAST_IN_A_FOLD, 3, FOLDS)
     folds = deal_groups(framed.groups, framed.brands, seed) % count
-    examples, rows = gather_examples(framed, features, references, ~framed.blank, seed)
+    examples, rows = gather_examples(observed, ~framed.blank, seed)
     level, notes = choose_level(examples, asked, folds[rows])
     if level == "nothing":
         folds[:] = 0
 
-    likeness, nearest = np.empty(len(features)), np.empty(len(features), int)
+    appearance, likeness = np.empty((2, len(features)))
+    resemblance = np.empty((len(features), len(framed.study.brands)), "float32")
     for fold in progress_bar("Learning", np.unique(folds), delay=3):
         others = examples.take(np.flatnonzero(folds[rows] != fold))
         grader = learn_grader(others, level, framed.ratings[framed.blank & (folds != fold)])
         own = np.flatnonzero(folds == fold)
         for part in (own[each] for each in chunk_slices(len(own))):
-            held = features[part]
-            likeness[part] = grader.grade_as(framed.brands[part], held, framed.blank[part])
-            nearest[part] = grader.resemble(held).argmax(axis=1)
+            held, brands = features[part], framed.brands[part]
+            appearance[part] = grader.grade_as(brands, held, framed.blank[part])
+            likeness[part] = grader.weigh(appearance[part], observed.fidelity[part], brands)
+            resemblance[part] = grader.resemble(held)
     # Folds may differ on the lowest rating.
-    likeness[framed.blank] = likeness.min()
+    appearance[framed.blank] = likeness[framed.blank] = likeness.min()
+    nearest = originals.settle(framed.pictures, features, resemblance).argmax(axis=1)
 
-    method = describe_method(level)
+    method = describe_method(grader, level)
     if level != "nothing":
         method += (
             f" Participants were split into {len(np.unique(folds))} folds, and each fold was "
@@ -71,9 +74,11 @@ def cross_fit(
         simulated=framed.study.simulated,
         likeness=likeness,
         on_rating_scale=level == "ratings",
+        on_ruler=observed.ruler.flat,
         folds=folds,
         trained_on=None,
         method=method,
         notes=tuple(notes),
-        **describe_drawings(framed, features, references, nearest),
+        parts=name_parts(appearance, observed.fidelity, noted),
+        **describe_drawings(framed, features, originals.features, nearest),
     )

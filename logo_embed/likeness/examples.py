@@ -4,98 +4,73 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import scipy
 
-from logo_embed.arrays import LargeArray
 from logo_embed.catalogue import Level
-from logo_embed.grades import same_logos
+from logo_embed.likeness.observing import Observed
+from logo_embed.likeness.ruler import Ruler
 from logo_embed.metrics import brand_means
-from logo_embed.metrics.scales import standings
-from logo_embed.study.framed import FramedStudy
+from logo_embed.metrics.scales import is_workable_scale, mark_strays, standings
 
 MOST_EXAMPLES = 4000  # Learning takes time cubic in their number.
 
 LEAST_PARTICIPANTS = 4
 LEAST_RATED = 20
-STRAY = 8  # A rating this many times the others' spread away from them is no rating.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Examples:
-    """N drawings, none blank, as features of length 1, with the R references' features."""
+    """N drawings, none blank. Their features have the ruler's emphasis, and are of length 1."""
 
     features: np.ndarray
     cosines: np.ndarray  # N×N, between the drawings.
+    places: np.ndarray  # On their own brands' rulers.
+    fidelity: np.ndarray
     brands: np.ndarray
     groups: np.ndarray
     ratings: np.ndarray  # NaN where unrated.
-    references: np.ndarray
-    reference_brands: np.ndarray
-    ranked: bool = False  # Whether `ratings` are standings within a brand.
+    ruler: Ruler
+    ranked: bool  # Whether `ratings` are standings within a brand.
 
     def take(self, rows: np.ndarray) -> "Examples":
-        """Some of the drawings, with all the references."""
-        return replace(
-            self,
-            features=self.features[rows],
-            cosines=self.cosines[np.ix_(rows, rows)],
-            brands=self.brands[rows],
-            groups=self.groups[rows],
-            ratings=self.ratings[rows],
-        )
-
-    def match(self, templates: np.ndarray) -> np.ndarray:
-        """Each drawing's best product with its own brand's templates, one for each reference."""
-        own = self.brands[:, None] == self.reference_brands
-        return np.where(own, self.features @ templates.T, -np.inf).max(axis=1)
-
-    @property
-    def logos(self) -> np.ndarray:
-        """The logo that each drawing was meant to be."""
-        return self._brand_logos[self.brands]
-
-    @property
-    def reference_logos(self) -> np.ndarray:
-        return self._brand_logos[self.reference_brands]
+        """Some of the drawings."""
+        names = "features", "places", "fidelity", "brands", "groups", "ratings"
+        taken = {name: getattr(self, name)[rows] for name in names}
+        return replace(self, cosines=self.cosines[np.ix_(rows, rows)], **taken)
 
     @cached_property
-    def _brand_logos(self) -> np.ndarray:
-        return _number_logos(self.references, self.reference_brands)
+    def logos(self) -> np.ndarray:
+        """The logo that each drawing was meant to be."""
+        _, firsts = np.unique(self.ruler.originals.brands, return_index=True)
+        return self.ruler.logos[firsts][self.brands]
 
 
 def gather_examples(
-    framed: FramedStudy, features: LargeArray, references: np.ndarray, usable: np.ndarray, seed: int
+    observed: Observed, usable: np.ndarray, seed: int
 ) -> tuple[Examples, np.ndarray]:
     """The examples among the drawings marked usable, and their rows in the study.
 
     Copies of a drawing count once. A large study gives a random few thousand, rated ones first.
     """
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(usable))
+    framed, ruler = observed.framed, observed.ruler
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(usable & ~framed.blank))
     rows = rows[np.argsort(np.isnan(framed.ratings[rows]), kind="stable")]
     _, firsts = np.unique(framed.hashes[rows], return_index=True)
     rows = np.sort(rows[np.sort(firsts)[:MOST_EXAMPLES]])
-    chosen, ratings, brands = features[rows], framed.ratings[rows], framed.brands[rows]
+    chosen, ratings, brands = observed.features[rows], framed.ratings[rows], framed.brands[rows]
+    places = ruler.place(chosen, brands)
+    chosen *= ruler.emphasis
     examples = Examples(
         features=chosen,
         cosines=chosen @ chosen.T,
+        places=places,
+        fidelity=observed.fidelity[rows],
         brands=brands,
         groups=framed.groups[rows],
         ratings=standings(ratings, brands) if framed.study.ranked else ratings,
+        ruler=ruler,
         ranked=framed.study.ranked,
-        references=references,
-        reference_brands=framed.reference_brands,
     )
     return examples, rows
-
-
-def _number_logos(references: np.ndarray, brands: np.ndarray) -> np.ndarray:
-    """A number for each brand's logo, from 0. Brands that share a logo share the number.
-
-    Learning tells logos apart, not names, so two names for one logo cannot pull each other down.
-    """
-    owners = np.eye(brands.max() + 1)[brands]
-    linked = owners.T @ same_logos(references, references) @ owners
-    return scipy.sparse.csgraph.connected_components(linked, directed=False)[1]
 
 
 def choose_level(
@@ -135,20 +110,18 @@ def _fault_in_ratings(examples: Examples, folds: np.ndarray) -> str | None:
             f"that takes at least {LEAST_RATED} rated drawings, by {LEAST_PARTICIPANTS} "
             "participants, and ratings that vary."
         )
-    low, high = np.quantile(ratings, (0.1, 0.9), method="nearest")
-    stray = ratings[np.abs(ratings - (low + high) / 2).argmax()]
-    if abs(stray - (low + high) / 2) > STRAY * (high - low) > 0:
+    if len(strays := ratings[mark_strays(ratings, ratings)]):
         return (
-            f"{stray:g} lies far from the rest. If it stands for no rating, leave its cell empty."
+            f"{strays[0]:g} lies far from the rest. If it stands for no rating, leave its cell "
+            "empty."
         )
     # Grades on the raters' scale are float32, here and in a server.
-    largest = np.abs(ratings).max()
-    if largest > 1e12 or np.ptp(ratings) < max(1e-6, 1e-4 * largest):
+    if not is_workable_scale(ratings):
         return (
             f"they run from {ratings.min():.10g} to {ratings.max():.10g}, a scale too large or too "
             "fine to give grades on. Rescale them, to run from 0 to 100 for instance."
         )
-    nearness, logos = examples.match(examples.references)[rated], examples.logos[rated]
+    nearness, logos = examples.places[rated], examples.logos[rated]
     nearness -= brand_means(nearness, logos)[np.unique(logos, return_inverse=True)[1]]
     # Learnt as they are, such ratings would give the true logo the lowest grade.
     if np.ptp(nearness) and np.corrcoef(nearness, ratings)[0, 1] < -3 / len(ratings) ** 0.5:
@@ -158,7 +131,7 @@ def _fault_in_ratings(examples: Examples, folds: np.ndarray) -> str | None:
 
 def _note_small_brands(examples: Examples) -> list[str]:
     _, sizes = np.unique(examples.logos, return_counts=True)
-    if sizes.min() >= sizes.max() / 3:
+    if examples.ruler.flat or sizes.min() >= sizes.max() / 3:
         return []
     return [
         f"Brands have from {sizes.min():,} to {sizes.max():,} drawings to learn from. One with "

@@ -1,29 +1,70 @@
-"""A study's pictures as the features that the `likeness` model learns from and grades."""
+"""Run the `likeness` model's network: on a GPU if there is one, and on each picture only once."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+import shutil
+from collections.abc import Callable
 
 import numpy as np
 
-from logo_embed.arrays import LargeArray
-from logo_embed.litert import run_litert
+from logo_embed import cache
+from logo_embed.arrays import LargeArray, allocate, chunk_slices
+from logo_embed.console import progress_bar
+from logo_embed.litert import LiteNetwork, measure_litert
 from logo_embed.process import start_tensorflow
-from logo_embed.study.framed import FramedStudy
+from logo_embed.provenance import digest
 
-if TYPE_CHECKING:
-    from logo_embed.networks.portable import Exported
+Describe = Callable[[LargeArray], LargeArray]  # From N framed pictures to their N×D features.
 
-
-class Features(NamedTuple):
-    network: "Exported"
-    drawings: LargeArray
-    references: np.ndarray
+_AT_ONCE = 64  # Pictures. Their features are kept as they come, so a stopped call loses few.
 
 
-def extract_features(framed: FramedStudy, weights: Path) -> Features:
+class Describer:
+    """Gives framed pictures' features, from the user's cache where it has them."""
+
+    def __init__(self, litert: bytes) -> None:
+        self.litert, self._name = litert, digest(litert)
+        self.side, self.size = measure_litert(litert)
+        self._run: Callable[[np.ndarray], LargeArray] | None = None
+
+    def __call__(self, pictures: LargeArray) -> LargeArray:
+        features = allocate((len(pictures), self.size), "float32")
+        with progress_bar("Embedding", len(pictures), delay=3) as bar:
+            for rows in chunk_slices(len(pictures), _AT_ONCE):
+                part = pictures[rows]
+                keys = [digest(self._name, picture) for picture in part]
+                known = cache.look_up(keys)
+                if new := {key: row for row, key in enumerate(keys) if key not in known}:
+                    self._run = self._run or _start(self.litert)
+                    made = self._run(part[list(new.values())])[:]
+                    cache.keep(fresh := dict(zip(new, map(np.ndarray.tobytes, made), strict=True)))
+                    known |= fresh
+                joined = np.frombuffer(b"".join(known[key] for key in keys), "float32")
+                features[rows] = joined.reshape(-1, self.size)
+                bar.update(len(part))
+        return features
+
+
+def _start(litert: bytes) -> Callable[[np.ndarray], LargeArray]:
+    if not has_gpu():
+        network = LiteNetwork(litert, _AT_ONCE)
+        return lambda pictures: network(pictures, task=None)
+
+    from logo_embed.networks.precision import TRUE_FLOAT32
+    from logo_embed.networks.replay import replay
+
+    replayed = replay(litert)
+
+    def run(pictures: np.ndarray) -> np.ndarray:
+        with TRUE_FLOAT32:
+            return replayed.traced(pictures.astype("float32")).numpy()
+
+    return run
+
+
+def has_gpu() -> bool:
+    """Whether TensorFlow can use one. It is slow to start, so it is asked only beside a driver."""
+    if not shutil.which("nvidia-smi"):
+        return False
     start_tensorflow()
-    from logo_embed.likeness.network import export_features
+    import tensorflow as tf
 
-    network = export_features(weights, framed.framing)
-    drawings = run_litert(network.litert, framed.pictures)
-    return Features(network, drawings, run_litert(network.litert, framed.references)[:])
+    return bool(tf.config.get_visible_devices("GPU"))

@@ -1,149 +1,169 @@
-"""The `likeness` model's network: a pretrained ResNet-50, beside edges' directions and hues.
+"""The `likeness` model's network: SigLIP's vision transformer, beside edges' directions and hues.
 
-It learns nothing from a study, so one pass serves every fold. Importing this imports TensorFlow.
+It learns nothing from a study, so one pass serves every fold.
 """
 
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import keras
 import numpy as np
-import safetensors.numpy
-from keras import layers, ops
+import safetensors
+import skimage
 
-from logo_embed.likeness.weights import STAGES
-from logo_embed.networks.portable import Exported, export
-from logo_embed.networks.precision import building_in
-from logo_embed.pictures.framing import Framing
+from logo_embed.cache import remember
+from logo_embed.graphs import Graph, Node, Quantised
+from logo_embed.likeness.weights import HEAD, LAYERS, PATCH, PATCHES, digest_weights
+from logo_embed.provenance import describe_code, digest
 
-Weights = Mapping[str, np.ndarray]  # By the names that timm and torchvision give them.
+Weights = Callable[[str], np.ndarray]  # By name, within the vision transformer.
 
-_MEAN = np.array([0.485, 0.456, 0.406]) * 255
-_DEVIATION = np.array([0.229, 0.224, 0.225]) * 255
+# The parts of the features, in order, and each one's share of their squared length.
+KIND, DETAIL, EDGES, HUES = range(4)
+SHARES = np.array([0.28, 0.32, 0.3, 0.1])
 
-
-@lru_cache(maxsize=2)
-def export_features(weights: Path, framing: Framing) -> Exported:
-    """The network on a file that `find_weights` gave, ready to run and to save."""
-    with building_in("float32"):
-        arrays = safetensors.numpy.load_file(weights)
-        network = build_features(arrays, side=framing.side, colour=framing.colour)
-    return export(network)
+_DETAIL_LAYER = 7
+_CELLS = {KIND: 2, DETAIL: 4, EDGES: 8, HUES: 3}  # A side of each part's grid.
+_DIRECTIONS, _COLOURS = 8, 12
 
 
-def build_features(weights: Weights, *, side: int, colour: bool) -> keras.Model:
-    """From framed pictures to about 13,000 values of length 1.
+def load_network(weights: Path, side: int, *, exact: bool) -> bytes:
+    """The network for LiteRT, on a file that `find_weights` gave. `Graph` explains `exact`."""
+
+    def build() -> bytes:
+        with safetensors.safe_open(weights, "numpy") as stored:
+            graph = Graph((side, side, 3), exact=exact)
+            features = _describe(graph.input, lambda n: stored.get_tensor(f"vision_model.{n}"))
+        return graph.finish(features)
+
+    return remember(digest("network", digest_weights(weights), describe_code(), side, exact), build)
+
+
+def label_parts(size: int) -> np.ndarray:
+    """The part that each of the network's `size` features belongs to."""
+    kind, detail, edges, hues = (cells**2 for cells in _CELLS.values())
+    edges, hues = edges * _DIRECTIONS, hues * (_COLOURS + 1)
+    width = (size - edges - hues) // (kind + detail // 2)
+    return np.repeat(list(_CELLS), [kind * width, detail * width // 2, edges, hues])
+
+
+def _describe(pictures: Node, weights: Weights) -> Node:
+    """From framed pictures to features of length 1.
 
     Each part keeps a coarse grid of where things lie, so a mirrored or missing part shows.
     """
-    pictures = keras.Input((side, side, 3), name="pictures")
-    ink = layers.Rescaling(-1 / 255, offset=1)(pictures)
-    _, strokes, shapes = _apply_resnet(pictures, weights)
+    tokens, ink = _apply_transformer(pictures, weights), pictures * (-1 / 255) + 1
     parts = [
-        (1.0, _apply_grid(_apply_narrowing(shapes, 384), 5)),
-        (0.6, _apply_grid(_apply_narrowing(strokes, 128), 5)),
-        (0.45, ops.sqrt(_apply_grid(_apply_directions(ink), 8, blur=0.5))),
+        _apply_grid(tokens[LAYERS], _CELLS[KIND], blur=0.6),
+        _apply_grid(_apply_narrowing(tokens[_DETAIL_LAYER]), _CELLS[DETAIL], blur=0.35),
+        _apply_grid(_apply_directions(ink), _CELLS[EDGES], blur=0.5).sqrt(),
+        _apply_grid(_apply_hues(ink), _CELLS[HUES], blur=0.5).sqrt(),
     ]
-    if colour:
-        parts.append((0.35, ops.sqrt(_apply_grid(_apply_hues(ink), 3, blur=0.5))))
-    weighed = [layers.Rescaling(weight)(layers.UnitNormalization()(x)) for weight, x in parts]
-    features = layers.UnitNormalization(name="features")(layers.Concatenate()(weighed))
-    return keras.Model(pictures, features, name="likeness")
+    return pictures.graph.concatenate(
+        [
+            part * ((part.square().sum() + 1e-12).rsqrt() * share**0.5)
+            for part, share in zip(parts, SHARES, strict=True)
+        ]
+    )
 
 
-def _apply_narrowing(x: keras.KerasTensor, channels: int) -> keras.KerasTensor:
-    """Fewer channels, by a random rotation, which keeps cosines nearly as they were."""
-    basis, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(x.shape[-1], channels)))
-    return _apply_fixed_conv(x, basis[None, None])
+def _apply_transformer(pictures: Node, weights: Weights) -> list[Node]:
+    """The normalised tokens after no layer, one layer and so on, each as N×patches×width."""
+    count = pictures.shape[1] // PATCH
+    patches = (pictures * (1 / 127.5) - 1).reshape(PATCH, count, PATCH * 3).transpose(0, 2, 1, 3)
+    kernel = weights("embeddings.patch_embedding.weight").transpose(0, 2, 3, 1)
+    x = patches.reshape(count**2, kernel[0].size).dense(
+        kernel.reshape(len(kernel), -1), weights("embeddings.patch_embedding.bias")
+    )
+    places = weights("embeddings.position_embedding.weight").reshape(PATCHES, PATCHES, -1)
+    places = skimage.transform.resize(places, (count, count), 3, "edge", anti_aliasing=False)
+    x += places.reshape(count**2, -1)
+
+    tokens = [_apply_normalisation(x)]
+    for name in (f"encoder.layers.{number}" for number in range(LAYERS)):
+        x += _apply_attention(tokens[-1], weights, name)
+        wide = _apply_dense(_apply_normalisation(x), weights, name, "mlp.fc1", "layer_norm2")
+        x += _apply_dense(wide.gelu(), weights, name, "mlp.fc2")
+        tokens.append(_apply_normalisation(x))
+    return tokens
 
 
-def _apply_directions(ink: keras.KerasTensor) -> keras.KerasTensor:
+def _apply_attention(x: Node, weights: Weights, name: str) -> Node:
+    """softmax(Q Kᵀ / √d) V, for each head."""
+    _, count, width = x.shape
+    queries, keys, values = (
+        _apply_dense(x, weights, name, f"self_attn.{each}_proj", "layer_norm1").reshape(
+            count, width // HEAD, HEAD
+        )
+        for each in "qkv"
+    )
+    attention = (queries * HEAD**-0.5).transpose(0, 2, 1, 3) @ keys.transpose(0, 2, 3, 1)
+    mixed = (attention.softmax() @ values.transpose(0, 2, 1, 3)).transpose(0, 2, 1, 3)
+    return _apply_dense(mixed.reshape(count, width), weights, name, "self_attn.out_proj")
+
+
+def _apply_normalisation(x: Node) -> Node:
+    """Layer normalisation, without its scale and shift. The next dense layer takes those in."""
+    x -= x.mean()
+    return x * (x.square().mean() + 1e-6).rsqrt()
+
+
+def _apply_dense(x: Node, weights: Weights, name: str, layer: str, norm: str | None = None) -> Node:
+    """W (g x + h) + b = (W g) x + (W h + b), where `norm` has the scale g and the shift h."""
+    kernel, bias = weights(f"{name}.{layer}.weight"), weights(f"{name}.{layer}.bias")
+    if norm:
+        bias = bias + np.sum(kernel * weights(f"{name}.{norm}.bias"), axis=1)
+        kernel = kernel * weights(f"{name}.{norm}.weight")
+    return x.dense(Quantised.round(kernel), bias)
+
+
+def _apply_narrowing(x: Node) -> Node:
+    """Half the channels, by a random rotation, which keeps cosines nearly as they were."""
+    width = x.shape[-1]
+    basis, _ = np.linalg.qr(np.random.RandomState(0).normal(size=(width, width // 2)))
+    return x.dense(Quantised.round(basis.T))
+
+
+def _apply_directions(ink: Node) -> Node:
     """The strength of edges in eight directions, alike for a drawn line and a filled outline."""
-    rows, columns = np.mgrid[-5.5:6, -5.5:6][..., None]
-    angles = np.arange(8) * np.pi / 8
-    bell = np.exp(-(rows**2 + columns**2) / 8) / 100
-    kernel = (columns * np.cos(angles) + rows * np.sin(angles)) * bell
-    grey = ops.mean(ink, axis=3, keepdims=True) + ops.max(ink, axis=3, keepdims=True)
-    slopes = ops.square(_apply_fixed_conv(grey, kernel[:, :, None], strides=2, padding="same"))
-    steepest = 2 * ops.mean(slopes, axis=3, keepdims=True) + 1e-12
+    side = ink.shape[1]
+    apart = (np.arange(side) - np.arange(1, side, 3)[:, None]) / (side / 56)
+    bell = np.exp(-(apart**2) / 2).round(6)
+    smooth, slope = (each / bell.sum(axis=1, keepdims=True) for each in (bell, apart * bell))
+    # The frame's own edge is no edge.
+    slope -= smooth * slope.sum(axis=1, keepdims=True)
+    grey = (ink.mean() + ink.max()).reshape(side, side)
+    gradient = ink.graph.concatenate(
+        [
+            grey.transpose(0, 2, 1)
+            .dense(down)
+            .transpose(0, 2, 1)
+            .dense(across)
+            .reshape(len(bell) ** 2, 1)
+            for down, across in ((smooth, slope), (slope, smooth))
+        ]
+    )
+    angles = np.arange(_DIRECTIONS) * np.pi / _DIRECTIONS
+    slopes = gradient.dense(np.c_[np.cos(angles), np.sin(angles)]).square()
+    steepest = gradient.square().sum() + 1e-12
     # The eighth power of a cosine gives each edge to the one or two directions nearest to it.
-    return ops.square(ops.square(slopes / steepest)) * ops.sqrt(steepest)
+    return (slopes / steepest).square().square() * steepest.sqrt()
 
 
-def _apply_hues(ink: keras.KerasTensor) -> keras.KerasTensor:
+def _apply_hues(ink: Node) -> Node:
     """The amount of each of twelve hues, and of black."""
-    angles = np.arange(12) * np.pi / 6 - np.arange(3)[:, None] * 2 * np.pi / 3
-    ink = layers.AveragePooling2D(2)(ink)
-    leaning = _apply_fixed_conv(ink, -np.cos(angles)[None, None])
-    hues = ops.relu(leaning - 0.7 * ops.max(leaning, axis=3, keepdims=True))
-    return layers.Concatenate()([hues, 0.3 * ops.min(ink, axis=3, keepdims=True) + 1e-6])
+    angles = 2 * np.pi * (np.arange(_COLOURS)[:, None] / _COLOURS - np.arange(3) / 3)
+    ink = ink.reshape(ink.shape[1] ** 2, 3)
+    leaning = ink.dense(-np.cos(angles))
+    hues = (leaning - leaning.max() * 0.7).relu()
+    return ink.graph.concatenate([hues, ink.min() * 0.3]) + 1e-5
 
 
-def _apply_grid(x: keras.KerasTensor, cells: int, *, blur: float = 0.35) -> keras.KerasTensor:
-    """Average a map into cells×cells soft cells, and flatten it. `blur` is in cells."""
-    _, side, _, channels = x.shape
-    apart = (np.arange(side)[:, None] + 0.5) * cells / side - (np.arange(cells) + 0.5)
+def _apply_grid(x: Node, cells: int, *, blur: float) -> Node:
+    """Average N×places×channels into cells×cells soft cells, flattened. `blur` is in cells."""
+    _, places, channels = x.shape
+    side = round(places**0.5)
+    apart = (np.arange(side) + 0.5) * cells / side - (np.arange(cells)[:, None] + 0.5)
     shares = np.exp(-((apart / blur) ** 2) / 2)
     # Far shares would be subnormal numbers, which processors multiply very slowly.
-    shares = (shares / shares.sum(axis=0)).round(6)
-    x = layers.Permute((1, 3, 2))(layers.Reshape((1, side * side, channels))(x))
-    return layers.Flatten()(_apply_fixed_conv(x, np.kron(shares, shares)[None, None]))
-
-
-def _apply_resnet(pictures: keras.KerasTensor, weights: Weights) -> list[keras.KerasTensor]:
-    """The maps after each stage, at a quarter, an eighth and a sixteenth of the picture's size.
-
-    The fourth stage is left out. It knows what kind of thing is shown, but hardly its shape.
-    """
-    x = layers.Rescaling((1 / _DEVIATION).tolist(), (-_MEAN / _DEVIATION).tolist())(pictures)
-    x = layers.ReLU()(_apply_conv(x, weights, "conv1", "bn1", stride=2))
-    x = layers.MaxPooling2D(3, 2)(layers.ZeroPadding2D(1)(x))
-    maps = []
-    for stage, blocks in STAGES.items():
-        for block in range(blocks):
-            stride = 2 if stage > 1 and block == 0 else 1
-            x = _apply_bottleneck(x, weights, f"layer{stage}.{block}", stride)
-        maps.append(x)
-    return maps
-
-
-def _apply_fixed_conv(
-    x: keras.KerasTensor, kernel: np.ndarray, bias: np.ndarray | None = None, **options: Any
-) -> keras.KerasTensor:
-    """A convolution whose weights are given, not learnt."""
-    filters = kernel.shape[3]
-    layer = layers.Conv2D(
-        filters, kernel.shape[:2], kernel_initializer="zeros", trainable=False, **options
-    )
-    x = layer(x)
-    layer.set_weights([kernel, np.zeros(filters) if bias is None else bias])
-    return x
-
-
-def _apply_bottleneck(
-    x: keras.KerasTensor, weights: Weights, name: str, stride: int
-) -> keras.KerasTensor:
-    skip = x
-    if name.endswith(".0"):
-        skip = _apply_conv(x, weights, f"{name}.downsample.0", f"{name}.downsample.1", stride)
-    x = layers.ReLU()(_apply_conv(x, weights, f"{name}.conv1", f"{name}.bn1"))
-    x = layers.ReLU()(_apply_conv(x, weights, f"{name}.conv2", f"{name}.bn2", stride))
-    x = _apply_conv(x, weights, f"{name}.conv3", f"{name}.bn3")
-    return layers.ReLU()(layers.Add()([x, skip]))
-
-
-def _apply_conv(
-    x: keras.KerasTensor, weights: Weights, conv: str, norm: str, stride: int = 1
-) -> keras.KerasTensor:
-    """A frozen convolution, with the normalisation after it folded in."""
-    scale = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + 1e-5)
-    kernel = weights[f"{conv}.weight"].transpose(2, 3, 1, 0) * scale
-    bias = weights[f"{norm}.bias"] - weights[f"{norm}.running_mean"] * scale
-    if stride == 1 or len(kernel) == 1:
-        return _apply_fixed_conv(x, kernel, bias, strides=stride, padding="same")
-    # PyTorch pads both sides alike, where "same" would pad the far one more.
-    return _apply_fixed_conv(
-        layers.ZeroPadding2D(len(kernel) // 2)(x), kernel, bias, strides=stride
-    )
+    shares = (shares / shares.sum(axis=1, keepdims=True)).round(6)
+    return x.transpose(0, 2, 1).dense(np.kron(shares, shares)).reshape(channels * cells**2)

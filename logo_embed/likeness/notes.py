@@ -58,14 +58,14 @@ class _Logo(NamedTuple):
     flat: bool
 
 
-def set_notes_aside(framed: FramedStudy) -> tuple[FramedStudy, np.ndarray]:
-    """The study with noted drawings framed again without their notes, and a flag for each drawing.
+def set_notes_aside(framed: FramedStudy) -> np.ndarray:
+    """Frame again, without its note, each drawing that has one, and mark those.
 
     The pictures are replaced in place, and the hashes stay those of the files.
     """
     noted = np.zeros(len(framed.brands), bool)
     if not (framed.framing.crop and len(framed.references)):
-        return framed, noted
+        return noted
 
     @lru_cache(maxsize=1)  # Drawings come in order of brand.
     def logo_of(brand: int) -> _Logo:
@@ -79,7 +79,7 @@ def set_notes_aside(framed: FramedStudy) -> tuple[FramedStudy, np.ndarray]:
             cleaned = _frame_without_notes(picture, framed.study.root / file, framed.framing, logo)
             if cleaned is not picture:
                 framed.pictures[row : row + 1], noted[row] = cleaned[None], True
-    return framed, noted
+    return noted
 
 
 def _frame_without_notes(

@@ -12,9 +12,7 @@ from scipy.spatial import KDTree
 from skimage.measure import label
 from skimage.morphology import skeletonize
 
-from logo_embed.likeness.regions import SIDE, close, dilate, find_regions, is_flat
-
-__all__ = ["Outline", "is_flat", "nearness", "thicken", "trace"]
+from logo_embed.likeness.regions import SIDE, close, dilate, find_regions
 
 _PEN = 5  # Pixels. Ink of a smaller half-width is a line, and has no edges of its own.
 _BOLD = 15  # Pixels. A stroke of a smaller half-width may be drawn as its centre line.

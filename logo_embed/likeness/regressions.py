@@ -11,8 +11,6 @@ import scipy
 
 from logo_embed.likeness.examples import Examples
 
-_LOOK_ALIKE = 0.04  # A reference this much further away, in cosine, counts 1/e as much as a rival.
-
 # A Gaussian process over standardised ratings. These are the prior variances of its terms, against
 # a noise of 1. Before any rating is seen, it orders drawings as resemblance does.
 _PRIOR_SLOPE = 0.5
@@ -22,9 +20,13 @@ _SHARED = 0.3  # Of the correction that all logos share, where each logo's own h
 # With n rated drawings, a logo's own level is shrunk by n / (n + this). It is high because a mean
 # of the other folds' ratings is low exactly when the graded fold's are high.
 _SHRINKAGE = 100
-_CORRECTIONS = (0, 1, 3)  # The last term's weight is whichever best predicts unseen participants.
+_CORRECTIONS = (0, 0.3, 1)  # The last term's weight: whichever best predicts unseen participants.
 
 _LEAST_SLOPE = 0.25  # Ranks that hardly follow resemblance must not blow their correction up.
+
+_PRIOR_SEVERITY = 0.7
+_SEVERITY_PRECISION = 0.3  # About what a dozen rated drawings tell.
+_LEAST_SEVERITY = 0.1  # Raters may overlook a fault, but that does not make it right.
 
 
 class Ridge:
@@ -50,35 +52,26 @@ class Ridge:
 
 
 class Recognition(NamedTuple):
-    templates: np.ndarray  # Logos×D. Each gives about 1 for its logo's drawings and 0 for others.
+    templates: np.ndarray  # Logos×D. Each gives its logo's drawings their targets, and others 0.
     offsets: np.ndarray  # To add for each logo.
     unseen: np.ndarray  # What its own logo's gives each drawing, with its participant left out.
 
 
-def contrast_references(examples: Examples) -> np.ndarray:
-    """An R×D template for each reference: itself, plus what sets it apart from its look-alikes.
+def learn_to_recognise(examples: Examples, targets: np.ndarray, penalty: float) -> Recognition:
+    """Regress on the features how far each picture is each logo.
 
-    So a drawing of any dog earns less than a drawing of this dog. It needs no drawings.
+    That is its target for a drawing's own logo, 1 for a reference's, and 0 for the others.
     """
-    references, logos = examples.references, examples.reference_logos
-    if not logos.any():
-        return references
-    closeness = np.exp((references @ references.T - 1) / _LOOK_ALIKE)
-    copies = np.sum((logos[:, None] == logos) * closeness, axis=0)
-    rivals = (logos[:, None] != logos) * closeness / copies
-    return 2 * references - rivals / rivals.sum(axis=1, keepdims=True) @ references
-
-
-def learn_to_recognise(examples: Examples, penalty: float) -> Recognition:
-    """Regress which logo each drawing or reference is on its features."""
-    count, references = len(examples.features), examples.references
+    count, ruler = len(examples.features), examples.ruler
+    references = ruler.originals.features * ruler.emphasis
     across = examples.features @ references.T
     kernel = np.block([[examples.cosines, across], [across.T, references @ references.T]])
-    logos = np.concatenate([examples.logos, examples.reference_logos])
+    logos = np.concatenate([examples.logos, examples.ruler.logos])
     groups = np.concatenate([examples.groups, np.full(len(references), -1)])
     # Each logo weighs the same, or a brand would be graded up for having more drawings.
     sizes = np.bincount(logos)
-    ridge = Ridge(kernel, np.eye(len(sizes))[logos], penalty * sizes[logos] / sizes[logos].mean())
+    wanted = np.eye(len(sizes))[logos] * np.r_[targets, np.ones(len(references))][:, None]
+    ridge = Ridge(kernel, wanted, penalty * sizes[logos] / sizes[logos].mean())
     weights = ridge.weights.T.astype("float32")
     templates = weights[:, :count] @ examples.features + weights[:, count:] @ references
 
@@ -107,6 +100,7 @@ class Calibration(NamedTuple):
     slope: float
     templates: np.ndarray
     offsets: np.ndarray
+    unseen: np.ndarray  # Each rated drawing's, with its participant left out.
 
 
 def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
@@ -134,12 +128,12 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
 
     targets = (ratings - ratings.mean()) / ratings.std() - _PRIOR_SLOPE * standard
 
-    def attempt(weight: float) -> tuple[float, float, np.ndarray]:
+    def attempt(weight: float) -> tuple[float, float, np.ndarray, np.ndarray]:
         ridge = Ridge(fixed + weight * correction, targets, 1)
-        error = np.square(ridge.predict_unseen(examples.groups[rated]) - targets).sum()
-        return error, weight, ridge.weights
+        errors = ridge.predict_unseen(examples.groups[rated]) - targets
+        return np.square(errors).sum(), weight, ridge.weights, errors
 
-    _, weight, duals = min(map(attempt, _CORRECTIONS))
+    _, weight, duals, errors = min(map(attempt, _CORRECTIONS))
 
     means = averaging @ examples.features
     shares = (weight * duals * (members[rated].T + _SHARED)).astype("float32")
@@ -150,7 +144,19 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
     offsets = constant + between * levels + trust * _LEVEL * (duals @ members[rated])
     offsets -= np.sum(templates * means, axis=1) + slope * resemblance.mean() / spread
     unit = ratings.std()
-    return Calibration(unit * slope / spread, unit * templates, unit * offsets + ratings.mean())
+    offsets = unit * offsets + ratings.mean()
+    return Calibration(unit * slope / spread, unit * templates, offsets, ratings + unit * errors)
+
+
+def fit_severity(a: np.ndarray, fidelity: np.ndarray, ratings: np.ndarray) -> tuple[float, float]:
+    """The severity v and the par in rating = a·(1 + v·(fidelity - par)), all on a scale of 0 to 1.
+
+    The par leaves the mean of the appearances a as it is. Few ratings leave v near its prior.
+    """
+    par = np.average(fidelity, weights=a + 1e-6)
+    x = a * (fidelity - par)
+    v = (x @ (ratings - a) + _SEVERITY_PRECISION * _PRIOR_SEVERITY) / (x @ x + _SEVERITY_PRECISION)
+    return float(np.clip(v, _LEAST_SEVERITY, 1 / par)), float(par)
 
 
 def correct_order(examples: Examples, resemblance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -160,14 +166,14 @@ def correct_order(examples: Examples, resemblance: np.ndarray) -> tuple[np.ndarr
     """
     _, averaging = _sort_by_logo(examples)
     within = resemblance - (averaging @ resemblance)[examples.logos]
-    slope, templates, _ = calibrate(examples, within)
+    slope, templates, *_ = calibrate(examples, within)
     templates /= max(slope, _LEAST_SLOPE * np.nanstd(examples.ratings) / _spread(within))
     return templates, -np.sum(templates * (averaging @ examples.features), axis=1)
 
 
 def _sort_by_logo(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
     """N×logos marks of each drawing's logo, and the logos×N weights that give each logo's mean."""
-    members = np.eye(examples.reference_logos.max() + 1, dtype="float32")[examples.logos]
+    members = np.eye(examples.ruler.logos.max() + 1, dtype="float32")[examples.logos]
     return members, members.T / np.maximum(members.sum(axis=0), 1)[:, None]
 
 

@@ -5,17 +5,21 @@ from pathlib import Path
 
 import safetensors
 
+from logo_embed.cache import remember
 from logo_embed.errors import RunError
-from logo_embed.provenance import digest_file
+from logo_embed.provenance import digest, digest_file, stamp_file
 from logo_embed.study.reading import PathLike
 
-# Ross Wightman's ResNet-50, trained on ImageNet-1k, under the Apache 2.0 licence.
-REPOSITORY = "timm/resnet50.a1_in1k"
-STAGES = {1: 3, 2: 4, 3: 6}  # Those that we use, with the number of blocks in each.
+# Zhai, Mustafa, Kolesnikov and Beyer's SigLIP, under the Apache 2.0 licence.
+REPOSITORY = "google/siglip-base-patch16-224"
+LAYERS = 11  # Those that we use, of its vision transformer's twelve.
+PATCH = 16  # Pixels a side.
+PATCHES = 14  # A side of the pictures that it learnt from.
+HEAD = 64  # The width of each head of attention.
 
-_REVISION = "767268603ca0cb0bfe326fa87277f19c419566ef"
+_REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
 _FILE = "model.safetensors"
-_SHA256 = "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb"
+_SHA256 = "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8"
 _ADVICE = (
     f"Download {_FILE} from https://huggingface.co/{REPOSITORY} into a folder, "
     "and give that folder with --weights."
@@ -31,14 +35,33 @@ def find_weights(folder: PathLike | None) -> Path:
         raise RunError(f"{file}: there is no such file. {_ADVICE}")
     try:
         with safetensors.safe_open(file, "numpy") as stored:
-            for name, shape in _list_shapes():
-                if (found := stored.get_tensor(name).shape) != shape:
-                    raise ValueError(f"{name} has the shape {found}")
+            (width,) = stored.get_slice("vision_model.embeddings.patch_embedding.bias").get_shape()
+            for name, shape in list_shapes(max(width // HEAD, 1) * HEAD):
+                array = stored.get_slice(name)
+                if (found := (array.get_dtype(), *array.get_shape())) != ("F32", *shape):
+                    raise ValueError(f"{name} is {found}")
     except (safetensors.SafetensorError, ValueError, TypeError) as error:
-        raise RunError(
-            f"{file}: these are not a ResNet-50's weights ({error}). {_ADVICE}"
-        ) from error
+        raise RunError(f"{file}: these are not SigLIP's weights ({error}). {_ADVICE}") from error
     return file
+
+
+def digest_weights(file: Path) -> str:
+    """The file's SHA-256, which is worked out again only when the file has changed."""
+    key = digest("weights", str(file.resolve()), stamp_file(file))
+    return remember(key, lambda: digest_file(file).encode()).decode()
+
+
+def list_shapes(width: int) -> Iterator[tuple[str, tuple[int, ...]]]:
+    """The name and shape of each array that the network takes, for tokens of this width."""
+    layers: dict[str, tuple[int, ...]] = {"embeddings.patch_embedding": (width, 3, PATCH, PATCH)}
+    for layer in (f"encoder.layers.{number}" for number in range(LAYERS)):
+        layers |= {f"{layer}.layer_norm{number}": (width,) for number in (1, 2)}
+        layers |= {f"{layer}.self_attn.{x}_proj": (width, width) for x in ("q", "k", "v", "out")}
+        layers |= {f"{layer}.mlp.fc1": (4 * width, width), f"{layer}.mlp.fc2": (width, 4 * width)}
+    yield "vision_model.embeddings.position_embedding.weight", (PATCHES**2, width)
+    for name, shape in layers.items():
+        yield f"vision_model.{name}.weight", shape
+        yield f"vision_model.{name}.bias", shape[:1]
 
 
 def _download() -> Path:
@@ -56,27 +79,9 @@ def _download() -> Path:
             f"Grading needs the pretrained weights of {REPOSITORY}, which could not be downloaded "
             f"({' '.join(str(cause).split())[:300] or type(cause).__name__}). {_ADVICE}"
         ) from error
-    if digest_file(file) != _SHA256:
+    if digest_weights(file) != _SHA256:
         raise RunError(
             f"{file.resolve()}: the downloaded weights fail their checksum. Delete this file, "
             "and try again."
         )
     return file
-
-
-def _list_shapes() -> Iterator[tuple[str, tuple[int, ...]]]:
-    """The name and shape of each array that the network takes."""
-    layers, given = [("conv1", "bn1", 64, 3, 7)], 64
-    for stage, blocks in STAGES.items():
-        width = 32 * 2**stage
-        layers.append(
-            (f"layer{stage}.0.downsample.0", f"layer{stage}.0.downsample.1", 4 * width, given, 1)
-        )
-        for block in (f"layer{stage}.{number}" for number in range(blocks)):
-            shapes = (width, given, 1), (width, width, 3), (4 * width, width, 1)
-            layers += [(f"{block}.conv{i}", f"{block}.bn{i}", *s) for i, s in enumerate(shapes, 1)]
-            given = 4 * width
-    for conv, norm, filters, channels, size in layers:
-        yield f"{conv}.weight", (filters, channels, size, size)
-        for part in ("weight", "bias", "running_mean", "running_var"):
-            yield f"{norm}.{part}", (filters,)

@@ -31,7 +31,7 @@ def make_portable(network: keras.Model) -> keras.Model:
 class Exported:
     """A network, the one graph of it that the signatures share, and that graph for LiteRT."""
 
-    network: keras.Model
+    network: keras.Model | tf.Module  # What holds the weights.
     traced: tf.types.experimental.ConcreteFunction
     litert: bytes
 

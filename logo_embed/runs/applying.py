@@ -10,9 +10,11 @@ import numpy as np
 from logo_embed.analysis.evaluation import Evaluation, evaluate_outcome
 from logo_embed.arrays import LargeArray, map_chunks
 from logo_embed.errors import StudyError
-from logo_embed.grades import Grader, Grades, Outcome, describe_drawings, same_logos
-from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader
-from logo_embed.likeness.learning import adapt_grader, describe_method
+from logo_embed.grades import Grader, Grades, Outcome, describe_drawings
+from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader, grade_drawings, name_parts
+from logo_embed.likeness.learning import adapt_grader
+from logo_embed.likeness.ruler import make_ruler, same_pictures
+from logo_embed.likeness.wording import describe_method
 from logo_embed.runs.version import Version
 from logo_embed.study.framed import FramedStudy, has_colour, read_logos
 from logo_embed.study.names import name_key
@@ -23,7 +25,8 @@ def evaluate_version(version: Version, framed: FramedStudy, features: LargeArray
     training, likeness = version.training, np.full(len(features), np.nan)
     references = version.features(framed.references)
     if len(references):
-        likeness, _ = _grade(version, framed, features, references)
+        grader, columns = _choose_grader(version, framed, references)
+        likeness, _, _ = grade_drawings(grader, framed, features, columns[framed.brands])
     outcome = Outcome(
         drawings=version.grader.embed_all(features),
         references=version.grader.embed(references),
@@ -40,15 +43,22 @@ def evaluate_version(version: Version, framed: FramedStudy, features: LargeArray
 
 def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     """Grade a study that has references, and mark the drawings that the version trained on."""
+    noted = version.set_notes_aside(framed)
     features, references = version.study_features(framed), version.features(framed.references)
-    likeness, nearest = _grade(version, framed, features, references)
+    grader, columns = _choose_grader(version, framed, references)
+    likeness, appearance, fidelity = grade_drawings(
+        grader, framed, features, columns[framed.brands]
+    )
+    nearest = _find_nearest(grader, framed, features, columns)
     trained_on = version.training.find(framed)
     method = (
         f"Each drawing was graded by the cosine between its embedding and that of its brand's "
         f"nearest reference, under logo-embed's {version.model} model."
     )
-    if isinstance(version.grader, LearntGrader):
-        method = describe_method(version.level)
+    parts, on_ruler = {}, False
+    if isinstance(grader, LearntGrader):
+        method, on_ruler = describe_method(grader, version.level), bool(grader.flat.all())
+        parts = name_parts(appearance, fidelity, noted)
     method += f" The model was trained beforehand, on {trained_on.sum():,} of these drawings."
     owners = [reference.brand for reference in framed.study.references]
     asked = {drawing.brand for drawing in framed.study.drawings}
@@ -60,11 +70,13 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
         simulated=framed.study.simulated or version.simulated,
         likeness=likeness,
         on_rating_scale=not unlearnt and _shares_scale(version, framed.ratings),
+        on_ruler=on_ruler,
         folds=np.zeros(len(features), int),
         trained_on=trained_on,
         method=" ".join([method, *note_unlearnt(unlearnt)]),
         notes=(*note_unlearnt(unlearnt), *_note_colour(version, framed)),
         unlearnt=tuple(unlearnt),
+        parts=parts,
         **describe_drawings(framed, features, references, nearest),
     )
 
@@ -72,9 +84,14 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
 def replace_logos(version: Version, folder: Path) -> Version:
     """The version with the logos in a folder in place of its own."""
     pictures, owners = read_logos(folder, version.framing)
-    brands, references = tuple(sorted(set(owners))), version.features(pictures)
+    brands, old = tuple(sorted(set(owners))), version.grader
     places = np.array([brands.index(owner) for owner in owners])
-    grader = adapt_grader(version.grader, version.level, references, places)
+    if isinstance(old, LearntGrader):
+        colour = version.framing.colour
+        ruler = make_ruler(pictures, places, version.describe, old.parts, colour=colour)
+        grader: Grader = adapt_grader(old, version.level, ruler)
+    else:
+        grader = Grader(references=version.features(pictures), brands=places)
     # The figures were measured against the old references, and this is not what `train` saved.
     record = {k: v for k, v in version.record.items() if k not in ("figures", "job_sha256")}
     return replace(version, brands=brands, grader=grader, record=record)
@@ -83,13 +100,15 @@ def replace_logos(version: Version, folder: Path) -> Version:
 def find_unlearnt(version: Version, references: np.ndarray, brands: Sequence[str]) -> list[str]:
     """Of the brands that these references' features belong to, those that a version never learnt.
 
-    It learnt a brand if it trained on drawings of one of its logos, under whatever name.
+    It learnt a brand if it trained on drawings of one of its logos, under whatever name. Where
+    flat references set the scale, and ratings don't, no brand is the worse for not being learnt.
     """
-    if version.level == "nothing":
-        return []
     held, grader = version.held_out, version.grader
+    on_ruler = isinstance(grader, LearntGrader) and grader.flat.all()
+    if version.level == "nothing" or (on_ruler and version.level != "ratings"):
+        return []
     if isinstance(grader, LearntGrader):
-        pairs = same_logos(held.references, references)
+        pairs = same_pictures(held.references, references, grader.parts)
     elif version.had_references:
         pairs = held.pair_logos(references, brands)
     else:
@@ -134,28 +153,34 @@ def _note_colour(version: Version, framed: FramedStudy) -> tuple[str, ...]:
     return ()
 
 
-def _grade(
-    version: Version, framed: FramedStudy, features: LargeArray, references: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each drawing's likeness to its own brand, and the study's brand that it looks most like."""
-    grader = Grader(references=references, brands=framed.reference_brands)
-    columns = np.arange(len(framed.study.brands))
-    if isinstance(version.grader, LearntGrader):
-        grader, columns = version.grader, _places(framed.study.brands, among=version.brands)
-        _require_known_logos(grader, framed, references, columns)
-    likeness = grader.grade_as(columns[framed.brands], features, framed.blank)
+def _choose_grader(
+    version: Version, framed: FramedStudy, references: np.ndarray
+) -> tuple[Grader, np.ndarray]:
+    """The grader for a study, and the place of each of the study's brands among its own, or -1."""
+    if not isinstance(version.grader, LearntGrader):
+        grader = Grader(references=references, brands=framed.reference_brands)
+        return grader, np.arange(len(framed.study.brands))
+    columns = _places(framed.study.brands, among=version.brands)
+    _require_known_logos(version.grader, framed, references, columns)
+    return version.grader, columns
 
-    def find_nearest(part: np.ndarray) -> np.ndarray:
-        return np.where(columns < 0, -np.inf, grader.resemble(part)[:, columns]).argmax(axis=1)
 
-    return likeness, map_chunks(find_nearest, features)
+def _find_nearest(
+    grader: Grader, framed: FramedStudy, features: LargeArray, columns: np.ndarray
+) -> np.ndarray:
+    """The study's brand that each drawing looks most like."""
+    resemblance = map_chunks(grader.resemble, features)
+    resemblance[:, ~np.isin(np.arange(resemblance.shape[1]), columns)] = -np.inf
+    if isinstance(grader, LearntGrader):
+        resemblance = grader.originals.settle(framed.pictures, features, resemblance)
+    return np.where(columns < 0, -np.inf, resemblance[:, columns]).argmax(axis=1)
 
 
 def _require_known_logos(
-    grader: Grader, framed: FramedStudy, references: np.ndarray, columns: np.ndarray
+    grader: LearntGrader, framed: FramedStudy, references: np.ndarray, columns: np.ndarray
 ) -> None:
     """What the `likeness` model learnt about one logo says nothing about another."""
-    same = same_logos(references, grader.references)
+    same = same_pictures(references, grader.references, grader.parts)
     for brand in np.unique(framed.brands):
         pairs = same[np.ix_(framed.reference_brands == brand, grader.brands == columns[brand])]
         if not (pairs.any(axis=0).all() and pairs.any(axis=1).all()):

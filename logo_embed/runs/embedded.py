@@ -37,7 +37,7 @@ class Embedded:
 def embed_files(version: Version, files: list[Path]) -> Embedded:
     """Raises StudyError, naming the files that cannot be read."""
     failures: dict[Path, str] = {}
-    batches = [version.grader.embed(each) for each, _ in version.read_features(files, failures)]
+    batches = [version.grader.embed(each) for _, each, _ in version.read_features(files, failures)]
     stop_on(list(failures.values()))
     return Embedded(
         files=[file.as_posix() for file in files],

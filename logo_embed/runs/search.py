@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from logo_embed.arrays import chunk_slices
+from logo_embed.likeness.grader import LearntGrader
 from logo_embed.runs.nearness import measure_nearness
 from logo_embed.runs.version import Version
 from logo_embed.study.problems import stop_on
@@ -16,6 +18,7 @@ class NearBrand:
     brand: str
     similarity: float  # To its nearest logo. Brands are ordered by it.
     likeness: float  # The picture's grade as a drawing of this brand.
+    appearance: float  # That grade before outlines are matched, which is what a server gives.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,11 +56,11 @@ def match_brands(
 ) -> tuple[list[Match], list[np.ndarray]]:
     """For each picture, a match that has no drawings yet, and its embedding."""
     embeddings, blanks, nearness, brands, failures = [], [], [], [], dict[Path, str]()
-    for features, blank in version.read_features(files, failures):
+    for pictures, features, blank in version.read_features(files, failures):
         embeddings += list(version.grader.embed(features))
         blanks += list(blank)
         nearness += measure_nearness(version, features)
-        brands += _find_brands(version, features, blank, top)
+        brands += _find_brands(version, pictures, features, blank, top)
     stop_on(list(failures.values()))
     return list(map(_match, files, blanks, nearness, brands)), embeddings
 
@@ -101,17 +104,30 @@ def _match(
 
 
 def _find_brands(
-    version: Version, features: np.ndarray, blank: np.ndarray, top: int
+    version: Version, pictures: np.ndarray, features: np.ndarray, blank: np.ndarray, top: int
 ) -> list[list[NearBrand]]:
-    similarities, grades = version.grader.resemble(features), version.grader.grade(features, blank)
-    return [
-        [
-            NearBrand(brand=version.brands[i], similarity=float(row[i]), likeness=float(grade[i]))
-            for i in _highest(row, top)
-        ]
-        for row, grade in zip(similarities, grades, strict=True)
+    grader = version.grader
+    similarities = grader.resemble(features)
+    if isinstance(grader, LearntGrader):
+        similarities = grader.originals.settle(pictures, features, similarities)
+    nearest = _highest(similarities, top)
+    rows, brands = np.repeat(np.arange(len(nearest)), nearest.shape[1]), nearest.ravel()
+    likeness = appearance = grader.grade(features, blank)[rows, brands]
+    if isinstance(grader, LearntGrader):
+        fidelity = grader.originals.measure_fidelity(pictures, features, rows, brands)
+        likeness = grader.weigh(appearance, fidelity, brands)
+    found = [
+        NearBrand(
+            brand=version.brands[brand],
+            similarity=float(similarities[row, brand]),
+            likeness=float(likeness[place]),
+            appearance=float(appearance[place]),
+        )
+        for place, (row, brand) in enumerate(zip(rows, brands, strict=True))
     ]
+    return [found[part] for part in chunk_slices(len(found), nearest.shape[1])]
 
 
 def _highest(values: np.ndarray, top: int) -> np.ndarray:
-    return np.argsort(-values, kind="stable")[:top]
+    """Along the last axis."""
+    return np.argsort(-values, kind="stable")[..., :top]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from logo_embed.cache import find_cache_folder
 from logo_embed.errors import WriteError
 from logo_embed.files import read_arrays, replacing
 from logo_embed.provenance import describe_software, digest, stamp_file
@@ -32,7 +33,9 @@ def embed_study(version: Version, study: Study) -> tuple[Study, np.ndarray]:
     found = {file: known[stamp] for file, stamp in stamps.items() if stamp in known}
     new = [file for file in stamps if file not in found]
     batches = version.read_features(new, failures)
-    rows = (row for each, blank in batches for row in version.grader.embed(each) * ~blank[:, None])
+    rows = (
+        row for _, each, blank in batches for row in version.grader.embed(each) * ~blank[:, None]
+    )
     found.update(zip(new, list(rows), strict=True))
     if len(new) > len(failures) and not cache.resolve().is_relative_to(study.root.resolve()):
         _write(cache, {stamps[file]: row for file, row in found.items() if file not in failures})
@@ -47,12 +50,10 @@ def embed_study(version: Version, study: Study) -> tuple[Study, np.ndarray]:
 
 
 def _name_cache(version: Version, root: Path) -> Path:
-    from platformdirs import user_cache_path
-
     # Versions of `likeness` share one network, and differ in how they embed what it gives.
     model = version.litert, version.training.embeddings[:64], asdict(version.framing)
     key = digest(*model, describe_software(), str(root.resolve()))
-    return user_cache_path("logo-embed", appauthor=False) / f"search-{key[:32]}.npz"
+    return find_cache_folder() / f"search-{key[:32]}.npz"
 
 
 def _stamp(file: Path) -> bytes:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,7 +15,10 @@ from logo_embed.catalogue import MODELS, Level
 from logo_embed.errors import RunError, UsageError
 from logo_embed.files import read_arrays
 from logo_embed.grades import Grader, same_logos
+from logo_embed.likeness.features import Describe, Describer
 from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader
+from logo_embed.likeness.network import SHARES
+from logo_embed.likeness.notes import set_notes_aside
 from logo_embed.litert import LiteNetwork, measure_litert, run_litert
 from logo_embed.pictures.framing import Framing, is_blank
 from logo_embed.pictures.loading import frame_in_batches
@@ -26,7 +30,7 @@ from logo_embed.study.names import name_key
 from logo_embed.study.problems import require_few_enough
 from logo_embed.study.reading import PathLike
 
-FORMAT = 1
+FORMAT = 2  # It differs from 1 only for the likeness model, so the others are still written as 1.
 _FILES_AT_ONCE = 1024
 
 _MOST_DRAWINGS, _MOST_VALUES = 2000, 2**22  # That a version keeps of those held out.
@@ -114,18 +118,31 @@ class Version:
         means, references = self.training.average_by_brand(), self.held_out.references
         return means.shape != references.shape or not np.allclose(means, references)
 
+    @cached_property
+    def describe(self) -> Describe:
+        """Only the `likeness` model's network is slow enough to be worth a cache or a GPU."""
+        if isinstance(self.grader, LearntGrader):
+            return Describer(self.litert)
+        return partial(run_litert, self.litert)
+
     def features(self, framed: np.ndarray) -> np.ndarray:
         """What the network gives for pictures framed by `framing`, and the grader takes."""
-        return run_litert(self.litert, framed)[:]
+        return self.describe(framed)[:]
 
     def study_features(self, framed: FramedStudy) -> LargeArray:
         """The features of all a study's drawings, however many."""
-        return run_litert(self.litert, framed.pictures)
+        return self.describe(framed.pictures)
+
+    def set_notes_aside(self, framed: FramedStudy) -> np.ndarray:
+        """Take notes out of a study's pictures, if the model does that, and mark the drawings."""
+        if isinstance(self.grader, LearntGrader) and self.grader.on_siglip:
+            return set_notes_aside(framed)
+        return np.zeros(len(framed.blank), bool)
 
     def read_features(
         self, files: Sequence[Path], failures: dict[Path, str]
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The features of picture files, and which of them are blank, a batch at a time.
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Picture files framed, their features, and which of them are blank, a batch at a time.
 
         One that is unreadable counts as blank, and its message is added to `failures`.
         """
@@ -138,7 +155,7 @@ class Version:
             for number, framed in enumerate(batches):
                 start, pictures = number * _FILES_AT_ONCE, framed.pictures[:]
                 failures.update({files[start + row]: text for row, text in framed.failures.items()})
-                yield network(pictures)[:], is_blank(pictures)
+                yield pictures, network(pictures)[:], is_blank(pictures)
 
     def require_fit_for(self, data: PathLike | None) -> None:
         """Raise UsageError if the built-in study would stand in for one that was not named."""
@@ -162,7 +179,7 @@ def write_version(version: Version, folder: Path) -> None:
     np.savez(extras / "grader.npz", **vars(version.grader))
     np.savez(extras / "held_out.npz", **vars(version.held_out))
     described = {
-        "format": FORMAT,
+        "format": FORMAT if isinstance(version.grader, LearntGrader) else 1,
         "model": version.model,
         "learnt_from": version.level,
         "simulated": version.simulated,
@@ -190,7 +207,7 @@ def read_version(run: Path) -> Version:
 
 def _read(extras: Path) -> Version:
     record = dict(json.loads((extras / "run.json").read_bytes()))
-    if record.pop("format") > FORMAT:
+    if (written_as := record.pop("format")) > FORMAT:
         raise RunError(
             f"{extras.parent}: a newer logo-embed wrote this version. Upgrade to use it."
         )
@@ -200,6 +217,8 @@ def _read(extras: Path) -> Version:
         raise ValueError("model.tflite has changed")
     grader, brands = read_arrays(extras / "grader.npz"), record.pop("brands")
     kind = LearntGrader if "templates" in grader else Grader
+    if kind is LearntGrader and written_as == 1:
+        grader = _migrate_grader(grader)
     del record["held_out"]
     return Version(
         model=record.pop("model"),
@@ -217,6 +236,19 @@ def _read(extras: Path) -> Version:
     )
 
 
+def _migrate_grader(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Format 1's `likeness` grader in format 2. It matches no outlines, and so grades as it did."""
+    count, size = arrays["references"].shape
+    biases = ["biases", "contrast_biases"] if "contrasts" in arrays else ["biases"]
+    return arrays | {
+        **dict.fromkeys(biases, np.zeros(count, "float32")),
+        "parts": np.zeros(size, int),
+        "pictures": np.empty((count, 0, 0, 3), "uint8"),
+        "severity": np.zeros(count, "float32"),
+        "par": np.ones(count, "float32"),
+    }
+
+
 def _check(version: Version) -> Version:
     """Each file can be whole and yet be edited, or come from another version."""
     grader, training, held = version.grader, version.training, version.held_out
@@ -230,6 +262,7 @@ def _check(version: Version) -> Version:
         )
         and (version.framing.side, grader.references.shape[1]) == (side, size)
         and grader.grade(probe, np.zeros(1, bool)).shape == (1, len(version.brands))
+        and (not isinstance(grader, LearntGrader) or _fits_together(grader, side))
         and grader.embed(probe).shape[1:] == training.embeddings.shape[1:]
         and (not version.thresholds or len(version.thresholds) == 2)
         and training.brands.max() < len(version.training_brands)
@@ -240,6 +273,17 @@ def _check(version: Version) -> Version:
     ):
         raise ValueError("its files do not agree with each other")
     return version
+
+
+def _fits_together(grader: LearntGrader, side: int) -> bool:
+    count, size = grader.references.shape
+    return (
+        grader.severity.shape == grader.par.shape == (count,)
+        and grader.parts.shape == (size,)
+        and set(np.unique(grader.parts)) <= set(range(len(SHARES)))
+        and grader.pictures.dtype == "uint8"
+        and (grader.pictures.shape == (count, side, side, 3) or not grader.flat.any())
+    )
 
 
 def list_jobs(run: Path) -> dict[int, str | None]:

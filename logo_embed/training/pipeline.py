@@ -15,12 +15,14 @@ from logo_embed.arrays import LargeArray
 from logo_embed.catalogue import Level
 from logo_embed.exporting.saving import save_version
 from logo_embed.grades import Grader
-from logo_embed.likeness.features import extract_features
 from logo_embed.likeness.learning import learn_from_study
+from logo_embed.likeness.network import load_network
+from logo_embed.likeness.observing import observe
 from logo_embed.likeness.weights import REPOSITORY
 from logo_embed.litert import run_litert
 from logo_embed.networks.portable import Exported, export, make_portable
 from logo_embed.networks.precision import choose_precision
+from logo_embed.networks.replay import replay
 from logo_embed.provenance import describe_software, digest
 from logo_embed.runs.applying import evaluate_version
 from logo_embed.runs.training_drawings import TrainingDrawings
@@ -151,11 +153,13 @@ def _learn_likeness(
     settings: TrainingSettings, framed: FramedStudy, trained: np.ndarray, weights_file: Path
 ) -> _Learnt:
     """Learn the grader that `score` learns for each fold, once."""
-    features = extract_features(framed, weights_file)
-    grader, level = learn_from_study(framed, features, trained, settings.learn_from, settings.seed)
+    # Exact, since a server has no 8-bit arithmetic to match the quick kind.
+    litert = load_network(weights_file, framed.framing.side, exact=True)
+    observed = observe(framed, litert)
+    grader, level = learn_from_study(observed, trained, settings.learn_from, settings.seed)
     return _Learnt(
-        exported=features.network,
-        features=features.drawings,
+        exported=replay(litert),
+        features=observed.features,
         grader=grader,
         level=level,
         settings={"backbone": REPOSITORY},

@@ -13,7 +13,8 @@ import numpy as np
 import tensorflow as tf
 
 from logo_embed.errors import RunError, TrainingError
-from logo_embed.provenance import describe_code, digest, digest_file
+from logo_embed.likeness.weights import digest_weights
+from logo_embed.provenance import describe_code, digest
 from logo_embed.runs.version import list_jobs
 from logo_embed.study.framed import FramedStudy
 from logo_embed.training.checkpoints import Checkpoint, Progress
@@ -34,7 +35,7 @@ def describe_job(settings: TrainingSettings, framed: FramedStudy, weights: Path 
     values = vars(settings) | {
         "holdout": float(settings.holdout),
         "beta": recipe.beta if spec.takes_beta else None,
-        "weights": digest_file(weights)[:16] if weights else None,
+        "weights": digest_weights(weights)[:16] if weights else None,
     }
     options = {f"--{n.replace('_', '-')}": v for n, v in values.items() if n != "cluster"}
     return {**options, "logo-embed": describe_code(), "study": framed.digest_parts()}

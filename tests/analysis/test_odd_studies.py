@@ -8,13 +8,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import evaluate, make_up
+from made_up import cross_fit, evaluate, make_up, observe
 
 from logo_embed.analysis import evaluation as evaluating
 from logo_embed.analysis.scores import summarise
 from logo_embed.catalogue import LEVELS
-from logo_embed.likeness.cross_fitting import cross_fit
-from logo_embed.likeness.features import Features
 from logo_embed.likeness.learning import learn_from_study
 from logo_embed.report import score_files
 from logo_embed.report.evaluate_text import format_evaluation_json, format_evaluations
@@ -81,9 +79,9 @@ def test_score_gives_a_result(study, level, trained_share):
 @settings(max_examples=60)
 @given(studies(), st.sampled_from([None, *LEVELS]), st.sampled_from([1, 0.7, 0.2]))
 def test_a_trained_model_gets_figures_or_reasons(study, level, share):
-    framed, features, references = study
+    framed, features, _ = study
     trained = ~framed.blank & (framed.groups <= share * framed.groups.max())
-    grader, _ = learn_from_study(framed, Features(None, features, references), trained, level, 0)
+    grader, _ = learn_from_study(observe(*study), trained, level, 0)
     embeddings = grader.embed(features)
     likeness = grader.grade_as(framed.brands, features, framed.blank)
 

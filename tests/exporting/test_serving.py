@@ -86,7 +86,7 @@ def read_example(language, word):
 def assert_agrees_with_search(served, version, files):
     for row, match in enumerate(api.search(version, files, top=99).matches):
         grades = dict(zip(served["brands"][row], served["likeness"][row], strict=True))
-        assert grades == pytest.approx({b.brand: b.likeness for b in match.brands}, abs=0.01)
+        assert grades == pytest.approx({b.brand: b.appearance for b in match.brands}, abs=0.01)
         similarity = {near.brand: near.similarity for near in match.brands}
         assert similarity[served["brand"][row]] == pytest.approx(max(similarity.values()), abs=1e-3)
 

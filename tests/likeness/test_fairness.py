@@ -10,13 +10,15 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from logo_embed import api
+from logo_embed.analysis.ranking import rank_brands
 from logo_embed.catalogue import LEVELS
 from logo_embed.likeness.regressions import Ridge
 from logo_embed.simulated.writing import write_study
 
 
 def memorability(scores):
-    return {brand.brand: brand.memorability for brand in scores.brands}
+    """By the grades alone, where `score` would correct it with the ratings."""
+    return {brand.brand: brand.memorability for brand in rank_brands(scores.grades, None, 0)}
 
 
 def by_file(scores, brand):
@@ -63,7 +65,7 @@ def test_a_grade_depends_on_nothing_else_by_its_participant(own_study):
 @pytest.mark.slow
 @pytest.mark.parametrize("level", LEVELS)
 def test_shuffled_ratings_give_an_agreement_of_about_zero(level, tmp_path):
-    write_study(tmp_path, participants=60, brands=5)
+    write_study(tmp_path, participants=40, brands=5)
     ratings = [row["rating"] for row in read_rows(tmp_path / "ratings.csv")]
     shuffled = iter(np.random.default_rng(0).permutation(ratings))
     edit_table(tmp_path, lambda rows: [row | {"rating": next(shuffled)} for row in rows])
@@ -101,7 +103,7 @@ def test_a_copy_of_a_brand_hardly_moves_its_memorability(level, own_study):
 @pytest.mark.slow
 @pytest.mark.parametrize("level", ["brands", "ratings"])
 def test_a_brand_with_few_drawings_is_not_marked_down_and_gets_a_wide_interval(level, tmp_path):
-    write_study(tmp_path, participants=60, brands=5)
+    write_study(tmp_path, participants=40, brands=5)
     whole = api.score(data=tmp_path, learn_from=level)
     keep(tmp_path, lambda row: "cuvrik" not in row["file"] or row["participant"][-3:] <= "012")
 

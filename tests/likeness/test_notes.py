@@ -79,7 +79,7 @@ def assert_cleaned(framed):
     """The first drawing, which has notes, becomes the second, which has none."""
     hashes, clean = framed.hashes.copy(), framed.pictures[1].copy()
 
-    framed, noted = set_notes_aside(framed)
+    noted = set_notes_aside(framed)
 
     assert noted.tolist() == [True, False]
     assert np.abs(framed.pictures[0] - clean.astype(int)).mean() < 0.5
@@ -133,7 +133,7 @@ def test_a_logos_own_parts_stay_though_misplaced_or_mirrored(frame, name):
     logo, drawing = (paint(*marks) for marks in OWN_PARTS[name])
     versions = [paint(ring(400, 400, 100)), logo]
 
-    _, noted = set_notes_aside(frame(versions, [drawing, ImageOps.mirror(drawing)]))
+    noted = set_notes_aside(frame(versions, [drawing, ImageOps.mirror(drawing)]))
 
     assert not noted.any()
 
@@ -164,7 +164,7 @@ def test_near_and_enclosed_parts_scatter_and_blanks_are_left_alone(frame):
     framed = frame([paint(symbol("red"))], drawings)
     before = framed.pictures.copy()
 
-    framed, noted = set_notes_aside(framed)
+    noted = set_notes_aside(framed)
 
     assert not noted.any()
     assert (framed.pictures == before).all()
@@ -176,6 +176,6 @@ def test_beside_a_photograph_only_slight_marks_go(frame):
     photograph.paste(Image.fromarray(texture).resize((300, 300)), (250, 250))
     drawings = [paint(symbol(), mark) for mark in (tick(80, 700), ring(120, 680, 50))]
 
-    flags = [set_notes_aside(frame([logo], drawings))[1] for logo in (photograph, paint(symbol()))]
+    flags = [set_notes_aside(frame([logo], drawings)) for logo in (photograph, paint(symbol()))]
 
     assert np.array(flags).tolist() == [[True, False], [True, True]]

@@ -17,8 +17,8 @@ from scipy import ndimage
 from logo_embed.likeness import matching
 from logo_embed.likeness.faults import find_faults
 from logo_embed.likeness.matching import match, misfit
-from logo_embed.likeness.outlines import is_flat, trace
-from logo_embed.likeness.regions import dilate, to_colour
+from logo_embed.likeness.outlines import trace
+from logo_embed.likeness.regions import dilate, is_flat, to_colour
 from logo_embed.pictures.framing import Framing, drop_colour, frame
 
 FAULTS = "mirrored", "missing", "added", "colour", "distorted"

@@ -5,10 +5,9 @@ import json
 import numpy as np
 import pytest
 import scipy
-from made_up import evaluate, make_up, unit
+from made_up import cross_fit, evaluate, make_up, unit
 
 from logo_embed.analysis.scores import summarise
-from logo_embed.likeness.cross_fitting import cross_fit
 from logo_embed.metrics import brand_means, fine_coefficient
 from logo_embed.report.evaluate_text import RANKED, format_evaluation_json, format_evaluations
 from logo_embed.report.score_page import format_score_page

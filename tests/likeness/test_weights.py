@@ -4,7 +4,7 @@ import pytest
 import safetensors.numpy
 
 from logo_embed.errors import RunError
-from logo_embed.likeness.weights import find_weights
+from logo_embed.likeness.weights import _download, find_weights
 from logo_embed.pictures import loading
 
 COMMANDS = [("score",), ("train", "--model", "likeness"), ("compare", "--models", "likeness")]
@@ -30,11 +30,8 @@ def test_wrong_weights_are_refused_before_a_picture_is_read(
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.slow
-def test_the_downloaded_weights_pass_as_a_folder_too():
-    file = find_weights(None)
-
-    assert find_weights(file.parent) == file
+def test_the_downloaded_weights_pass_as_a_folder_too(pretrained):
+    assert find_weights(pretrained.parent) == pretrained
 
 
 def test_a_download_sends_no_token_and_is_checked(tmp_path, monkeypatch):
@@ -48,7 +45,7 @@ def test_a_download_sends_no_token_and_is_checked(tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
 
     with pytest.raises(RunError, match="blob: the downloaded weights fail their checksum"):
-        find_weights(None)
+        _download()
     assert asked["token"] is False
 
 
@@ -59,4 +56,4 @@ def test_a_failed_download_gives_its_cause(monkeypatch):
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
 
     with pytest.raises(RunError, match=r"\(certificate verify failed\).*--weights"):
-        find_weights(None)
+        _download()

@@ -3,10 +3,9 @@ import re
 
 import numpy as np
 import pytest
-from made_up import make_up
+from made_up import cross_fit, make_up
 
 from logo_embed.analysis.scores import summarise
-from logo_embed.likeness.cross_fitting import cross_fit
 from logo_embed.report import score_files, score_page
 from logo_embed.report.formatting import format_csv
 from logo_embed.report.score_text import format_scores
