@@ -8,9 +8,10 @@ from statistics import fmean
 
 import click
 
-from benchmarks.bench import Bench, Row
+from benchmarks.bench import Bench, Row, empty_cache
 from benchmarks.embedding import measure_embedding
-from benchmarks.grading import measure_grading
+from benchmarks.grading import measure_grading, race_script
+from benchmarks.planted import measure_planted_errors
 from benchmarks.scaling import measure_largest, measure_scaling
 from benchmarks.training import measure_models, measure_precisions, race_peers
 from logo_embed.report.formatting import format_number, format_table
@@ -20,7 +21,9 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "peers": race_peers,
     "models": measure_models,
     "precision": measure_precisions,
+    "script": race_script,
     "grading": measure_grading,
+    "planted": measure_planted_errors,
     "embedding": measure_embedding,
     "scaling": measure_scaling,
     "largest": measure_largest,
@@ -30,6 +33,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
 @click.command()
 @click.option("--study", required=True, type=FOLDER, help="A study with ratings.")
 @click.option("--peers", required=True, type=FOLDER, help="The peers' scripts, and their judge.")
+@click.option("--logos", type=FOLDER, help="For planted: the folder of make.py.")
 @click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run just this part.")
 @click.option("--models", help="For models, precision and largest. Each is MODEL or MODEL:RECIPE.")
 @click.option("--seeds", default=3, type=click.IntRange(1), help="Runs of each judged command.")
@@ -37,6 +41,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
 def main(
     study: Path,
     peers: Path,
+    logos: Path | None,
     only: tuple[str, ...],
     models: str | None,
     seeds: int,
@@ -45,9 +50,12 @@ def main(
     """Time and judge logo-embed, one process at a time. Run nothing else meanwhile."""
     with tempfile.TemporaryDirectory() as scratch:
         named = models.split(",") if models else []
-        bench = Bench(study, peers, Path(scratch), keep or Path(scratch), named, range(seeds))
+        bench = Bench(
+            study, peers, logos, Path(scratch), keep or Path(scratch), named, range(seeds)
+        )
         for part in only or PARTS:
-            click.echo(f"\n{part}\n{tabulate(PARTS[part](bench))}")
+            with empty_cache():
+                click.echo(f"\n{part}\n{tabulate(PARTS[part](bench))}")
 
 
 def tabulate(rows: Iterable[Row]) -> str:

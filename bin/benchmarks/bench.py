@@ -2,15 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import click
+import huggingface_hub.constants
 
 PRODUCT = Path(sys.executable).with_name("logo-embed")
 
@@ -31,6 +36,27 @@ def run(*command: object) -> tuple[dict[str, float], str]:
         return cost, output.read()
 
 
+def peer_python(script: Path) -> Path:
+    """An environment of the peer's own, with the packages that its first lines ask for."""
+    folder = Path(sys.prefix, "peers", script.stem)
+    if not (folder / "ready").exists():
+        needs = re.findall(r"^needs: (?:Python [\d.]+, )?(.+)$", script.read_text(), re.MULTILINE)
+        click.echo(f"Installing {needs[0]}", err=True)
+        run(sys.executable, "-m", "venv", folder)
+        run(folder / "bin/pip", "install", *needs[0].split())
+        (folder / "ready").touch()
+    return folder / "bin/python"
+
+
+@contextmanager
+def empty_cache() -> Iterator[None]:
+    """The processes run in here share a cache that starts empty. Downloads stay where they are."""
+    with tempfile.TemporaryDirectory() as folder:
+        hub = huggingface_hub.constants.HF_HOME
+        with mock.patch.dict(os.environ, XDG_CACHE_HOME=folder, HF_HOME=hub):
+            yield
+
+
 def race(ours: dict[str, float], theirs: dict[str, float]) -> dict[str, float]:
     """Two costs side by side."""
     beside = {f"{key}, beside": value for key, value in theirs.items()}
@@ -41,6 +67,7 @@ def race(ours: dict[str, float], theirs: dict[str, float]) -> dict[str, float]:
 class Bench:
     study: Path
     peers: Path
+    logos: Path | None  # The script that writes model-made drawings of logos.
     scratch: Path
     inputs: Path  # Where generated studies and photos go.
     models: list[str]  # Empty for each part's own choice.

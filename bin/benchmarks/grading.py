@@ -1,4 +1,4 @@
-"""`score`: at each level, with fewer ratings, and with a saved model."""
+"""`score`: beside its peer, at each level, with fewer ratings, and with a saved model."""
 
 import csv
 from collections.abc import Iterator
@@ -8,14 +8,38 @@ from statistics import fmean
 import numpy as np
 import scipy
 
-from benchmarks.bench import PRODUCT, Bench, Row, run
+from benchmarks.bench import PRODUCT, Bench, Row, peer_python, run
+from logo_embed.catalogue import LEVELS
 
 Table = list[dict[str, str]]
 
 
+def race_script(bench: Bench) -> Iterator[Row]:
+    """A first `score` beside the plain SigLIP script, and then each level with the cache warm."""
+    script, theirs, ours = (
+        bench.peers / "siglip_score.py",
+        bench.scratch / "theirs",
+        bench.scratch / "ours",
+    )
+    peer, _ = run(peer_python(script), script, bench.study, theirs)
+    yield (
+        "the script",
+        peer | {each: bench.judge(theirs / f"{each}.csv")["fine"] for each in LEVELS},
+    )
+
+    command = PRODUCT, "score", "--data", bench.study, "--out", ours
+    first, _ = run(*command)
+    taus = {}
+    for level in LEVELS:
+        again, _ = run(*command, "--learn-from", level)
+        taus[level] = bench.judge(ours / "likeness.csv")["fine"]
+    for name, cost in (("first score", first), ("score again", again)):
+        yield name, cost | taus | {"times as fast": peer["seconds"] / cost["seconds"]}
+
+
 def measure_grading(bench: Bench) -> Iterator[Row]:
     """Every figure is of cross-fitted grades, or of participants that a saved model never saw."""
-    table, out = _read(bench.study / "ratings.csv"), bench.scratch / "scores"
+    table, out = read_table(bench.study / "ratings.csv"), bench.scratch / "scores"
     # The judge's held-out participants, as a study of their own for it to score.
     people = set(sorted({row["participant"] for row in table})[::4])
     quarter = bench.scratch / "quarter"
@@ -35,7 +59,10 @@ def measure_grading(bench: Bench) -> Iterator[Row]:
     for seed in bench.seeds:
         yield "from nothing", score("--seed", seed, "--learn-from", "nothing")
         figures = score("--seed", seed, "--learn-from", "brands")
-        yield "from brands", figures | {"ranking": _judge_ranking(_read(out / "brands.csv"), table)}
+        yield (
+            "from brands",
+            figures | {"ranking": _judge_ranking(read_table(out / "brands.csv"), table)},
+        )
         queue = np.random.default_rng(seed).permutation(len(table))
         for count in (100, 300, 1000):
             yield f"from {count:,} ratings", score("--seed", seed, rated=list(queue < count))
@@ -47,15 +74,15 @@ def measure_grading(bench: Bench) -> Iterator[Row]:
 
 
 def _judge_ranking(brands: Table, ratings: Table) -> float:
-    """Spearman's correlation of memorability with mean rating."""
+    """Spearman's correlation of mean likeness with mean rating."""
     means = [
         fmean(float(row["rating"]) for row in ratings if f"/{brand['brand']}/" in row["file"])
         for brand in brands
     ]
-    return scipy.stats.spearmanr([float(brand["memorability"]) for brand in brands], means)[0]
+    return scipy.stats.spearmanr([float(brand["mean_likeness"]) for brand in brands], means)[0]
 
 
-def _read(path: Path) -> Table:
+def read_table(path: Path) -> Table:
     return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean, median
 
-import click
-
-from benchmarks.bench import PRODUCT, Bench, Row, run
+from benchmarks.bench import PRODUCT, Bench, Row, peer_python, run
 from logo_embed.catalogue import PRECISIONS
 
 _MODELS = ["convnet", "visnet", "ranknet", "vae", "likeness", "deeprank:paper"]
@@ -19,7 +17,7 @@ def race_peers(bench: Bench) -> Iterator[Row]:
     """DeepRank by default, DeepRank just long enough to match the faster peer, and raw speed."""
     embeddings, peers = bench.scratch / "peer.npz", []
     for script in sorted(bench.peers.glob("*_deeprank.py")):
-        cost, printed = run(_peer_python(script), script, bench.study, embeddings)
+        cost, printed = run(peer_python(script), script, bench.study, embeddings)
         peers.append(cost | bench.judge_embeddings(embeddings) | _read_rate(printed))
         yield script.stem, peers[-1]
     peer = min(peers, key=lambda figures: figures["seconds"])
@@ -65,15 +63,3 @@ def measure_precisions(bench: Bench) -> Iterator[Row]:
 
 def _read_rate(printed: str) -> dict[str, float]:
     return {"images/s": float(re.findall(r"(\d+) images/s", printed)[0])}
-
-
-def _peer_python(script: Path) -> Path:
-    """An environment of the peer's own, with the packages that its first lines ask for."""
-    folder = Path(sys.prefix, "peers", script.stem)
-    if not (folder / "ready").exists():
-        needs = re.findall(r"^needs: (?:Python [\d.]+, )?(.+)$", script.read_text(), re.MULTILINE)
-        click.echo(f"Installing {needs[0]}", err=True)
-        run(sys.executable, "-m", "venv", folder)
-        run(folder / "bin/pip", "install", *needs[0].split())
-        (folder / "ready").touch()
-    return folder / "bin/python"

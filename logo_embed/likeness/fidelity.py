@@ -20,7 +20,7 @@ from logo_embed.workers import start_workers
 _VERSIONS = 3  # Of a brand's logo that a drawing is matched to: those nearest to it in features.
 _CONTENDERS = 5  # The most brands that outlines decide between,
 _CLOSE = 0.4  # among those whose resemblance is within this of the highest.
-_MISFIT = 6  # What a misfit of 1 takes from a resemblance.
+_MISFIT = 5  # What a misfit of 1 takes from a resemblance.
 
 _PAIRS_A_JOB = 16
 _PAIRS_AT_ONCE = 512
@@ -64,7 +64,10 @@ class Originals:
         """N×brands resemblances, with outlines deciding between those that are nearly highest.
 
         Each loses in proportion to how much worse its outline fits than the best-fitting one's.
+        That is only where shape is all that there is to go by: with colour, features choose better.
         """
+        if (self.pictures != self.pictures[..., :1]).any():
+            return resemblance
         best = np.argsort(-resemblance, axis=1, kind="stable")[:, :_CONTENDERS]
         values = np.take_along_axis(resemblance, best, axis=1)
         close = (values > values[:, :1] - _CLOSE) & np.isin(best, self.brands[self.flat])

@@ -40,9 +40,7 @@ def test_a_saved_model_grades_as_its_server_does(model, request, study, tmp_path
     for i, row in enumerate(rows[::9]):
         grade = float(served["likeness"][i, brands.index(row["brand"])])
         assert grade == pytest.approx(float(row.get("appearance", row["likeness"])), abs=0.001)
-    # For the likeness model outlines settle close calls, which a server leaves to the features.
-    agreed = served["brand"].numpy().astype(str) == [row["nearest_brand"] for row in rows[::9]]
-    assert agreed.mean() >= (0.8 if model == "likeness" else 1)
+        assert served["brand"][i] == row["nearest_brand"]
     assert (served["embedding"] * api.embed(trained.path, files).embeddings).numpy().sum(
         1
     ).min() > 0.999
