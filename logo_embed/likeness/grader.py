@@ -65,9 +65,9 @@ class LearntGrader(Grader):
         return xp.where(blank[:, None], low, low + (high - low) * bend(places, xp))
 
     def weigh(self, appearance: np.ndarray, fidelity: np.ndarray, brands: np.ndarray) -> np.ndarray:
-        """Likeness to these brands, from appearance and a fidelity φ, which may be NaN for none.
+        """Likeness to these brands, from appearance and a fidelity F, which may be NaN for none.
 
-        As a share of the scale it is a·k, with k = 1 + severity·(φ - par). A k above 1 multiplies
+        As a share of the scale it is a·k, with k = 1 + severity·(F - par). A k above 1 multiplies
         the odds instead, so that the grade stays on the scale.
         """
         chosen = np.zeros(self.brands.max() + 1, int)
