@@ -67,7 +67,7 @@ def observe(framed, features, logos):
         return logos if pictures is framed.references else np.zeros_like(logos)
 
     parts = np.zeros(logos.shape[1], int)
-    with mock.patch.object(ruler, "is_flat", return_value=False):
+    with mock.patch.object(ruler, "are_flat", return_value=False):
         made = ruler.make_ruler(
             framed.references, framed.reference_brands, describe, parts, colour=True
         )

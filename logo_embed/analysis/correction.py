@@ -10,12 +10,9 @@ from logo_embed.likeness.examples import LEAST_RATED
 from logo_embed.metrics.concordance import linear_agreement, number_cells
 from logo_embed.metrics.jackknife import Jackknife
 from logo_embed.metrics.prediction_powered import LEAST_PARTICIPANTS, Totals, estimate_totals
-from logo_embed.metrics.sampling import find_unsampled, measure_shift
+from logo_embed.metrics.sampling import PLAIN, SLIGHT, find_unsampled, measure_shift
 from logo_embed.metrics.scales import is_workable_scale, mark_strays, standings
 from logo_embed.study.names import count_of, quote
-
-_PLAIN = 0.0005  # The p-value below which a sample was not chosen at random.
-_SLIGHT = 0.1  # A share of the drawings, or a shift in standing, that is too small to matter.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +76,7 @@ def keep_on_scale(replicates: np.ndarray, correction: Correction | None) -> np.n
 def _learnt_ratings(grades: Grades, sample: np.ndarray) -> bool:
     if grades.trained_on is None or grades.level not in ("ratings", "ranks"):
         return False
-    return bool(grades.trained_on[sample].mean() > _SLIGHT)
+    return bool(grades.trained_on[sample].mean() > SLIGHT)
 
 
 def _fault_in_ratings(grades: Grades, sample: np.ndarray) -> str | None:
@@ -122,7 +119,7 @@ def _fault_in_sample(grades: Grades, sample: np.ndarray, by: str | None, seed: i
 
     def find_passed_over(levels: np.ndarray) -> np.ndarray:
         unsampled, p = find_unsampled(levels, sample, people)
-        plain = p < _PLAIN and np.isin(levels, unsampled).mean() >= _SLIGHT
+        plain = p < PLAIN and np.isin(levels, unsampled).mean() >= SLIGHT
         return unsampled if plain else unsampled[:0]
 
     if len(passed := find_passed_over(brands)):
@@ -138,7 +135,7 @@ def _fault_in_sample(grades: Grades, sample: np.ndarray, by: str | None, seed: i
         inside = np.isin(groups[drawn], passed)
         # Another column may only record who was sampled. It counts if its grades differ too.
         if len(passed) and (
-            column == by or measure_shift(likeness, inside, brands, jackknife).p < _PLAIN
+            column == by or measure_shift(likeness, inside, brands, jackknife).p < PLAIN
         ):
             return _call_unfair(f"none has {quote(names[passed[0]])} in the column {quote(column)}")
 
@@ -148,7 +145,7 @@ def _fault_in_sample(grades: Grades, sample: np.ndarray, by: str | None, seed: i
         orders["middling", "extreme"] = np.abs(standings(likeness, brands) - 0.5)
     for kinds, values in orders.items():
         shift = measure_shift(values, sample, brands, jackknife)
-        if shift.p < _PLAIN and abs(shift.size) >= _SLIGHT:
+        if shift.is_plain:
             return _call_unfair(f"by their grades they are mostly the {kinds[shift.size > 0]} ones")
     return None
 

@@ -14,7 +14,7 @@ from logo_embed.likeness.learning import learn_grader
 from logo_embed.likeness.network import load_network
 from logo_embed.likeness.notes import set_notes_aside
 from logo_embed.likeness.observing import Observed, observe
-from logo_embed.likeness.wording import describe_method
+from logo_embed.likeness.wording import describe_method, note_references, note_set_aside
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.framed import frame_study, without_unused_colour
 from logo_embed.study.records import Study
@@ -66,7 +66,8 @@ def cross_fit(observed: Observed, noted: np.ndarray, asked: Level | None, seed: 
             "graded by a model that had learnt only from the others."
         )
     if not framed.framing.colour:
-        notes.append("No drawing has colour, so colour was ignored.")
+        notes.append("Few or none of the drawings have colour, so colour was ignored.")
+    notes += [*note_references(framed, flat=observed.ruler.flat), *note_set_aside(noted)]
     return Grades(
         framed=framed,
         model=LIKENESS,

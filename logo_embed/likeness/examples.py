@@ -9,6 +9,8 @@ from logo_embed.catalogue import Level
 from logo_embed.likeness.observing import Observed
 from logo_embed.likeness.ruler import Ruler
 from logo_embed.metrics import brand_means
+from logo_embed.metrics.jackknife import Jackknife
+from logo_embed.metrics.sampling import measure_shift
 from logo_embed.metrics.scales import is_workable_scale, mark_strays, standings
 
 MOST_EXAMPLES = 4000  # Learning takes time cubic in their number.
@@ -126,6 +128,14 @@ def _fault_in_ratings(examples: Examples, folds: np.ndarray) -> str | None:
     # Learnt as they are, such ratings would give the true logo the lowest grade.
     if np.ptp(nearness) and np.corrcoef(nearness, ratings)[0, 1] < -3 / len(ratings) ** 0.5:
         return "drawings closer to their logo have lower ones. A higher rating must mean closer."
+    # Learnt from the best drawings alone, a scribble would get the lowest of their ratings.
+    grades = examples.places * np.nan_to_num(examples.fidelity, nan=1)
+    shift = measure_shift(grades, rated, examples.logos, Jackknife(examples.groups))
+    if shift.is_plain:
+        return (
+            f"the rated drawings are mostly the {'best' if shift.size > 0 else 'worst'} ones. "
+            "Have a random sample of all the drawings rated."
+        )
     return None
 
 

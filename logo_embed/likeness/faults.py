@@ -10,6 +10,7 @@ from logo_embed.likeness.matching import Match, match
 from logo_embed.likeness.outlines import Outline, nearness, thicken
 
 _FLOOR = 0.25
+_ROUGHEST = 0.25  # Beyond this, most of the logo is absent, which no rough hand excuses.
 _PART = 0.15  # The radius, in sides of the frame, over which a part's unpartnered points add up.
 
 
@@ -38,7 +39,7 @@ class _Tolerances:
 
     scale: float  # s: closely set curves must be drawn more exactly to be told apart.
     asymmetry: np.ndarray  # For each point, w shortfall² against the logo's own mirror image.
-    detail: float  # The length of its curves, times the residual that a broad pen leaves.
+    detail: float  # The length of its curves, times the residual (at most 0.1) of a broad pen.
 
 
 def find_faults(drawing: Outline, logo: Outline) -> Faults:
@@ -65,8 +66,8 @@ def find_faults(drawing: Outline, logo: Outline) -> Faults:
 
 
 def _evidence(measure: float, half: float) -> float:
-    """The Hill function m³ / (m³ + h³): flat for a steady hand's slips, and 1/2 at `half`."""
-    return measure**3 / (measure**3 + half**3)
+    """The Hill function m⁴ / (m⁴ + h⁴): flat for a steady hand's slips, and 1/2 at `half`."""
+    return measure**4 / (measure**4 + half**4)
 
 
 @lru_cache(maxsize=256)
@@ -78,7 +79,7 @@ def _find_tolerances(logo: Outline) -> _Tolerances:
     return _Tolerances(
         scale=scale,
         asymmetry=logo.weights * match(logo, logo, scale, mirrored=True).shortfall ** 2,
-        detail=length * match(thicken(logo), logo, scale).residual,
+        detail=length * min(match(thicken(logo), logo, scale).residual, 0.1),
     )
 
 
@@ -91,7 +92,7 @@ def _measure(drawing: Outline, logo: Outline, fit: Match, scale: float) -> list[
     surplus = fit.surplus * np.where(logo.is_filled(fit.move(drawing.points)), 0.4, 1)
     # A part stands out from the rest. Without this, a rough hand would pay three times over.
     median = np.quantile(fit.shortfall, 0.5, weights=logo.weights, method="inverted_cdf")
-    roughness = 0.04 + float(median)
+    roughness = min(0.04 + float(median), _ROUGHEST)
     return [
         _worst_part(logo, fit.shortfall) / roughness,
         _worst_part(drawing, surplus) / roughness,

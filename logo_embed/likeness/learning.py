@@ -28,7 +28,7 @@ _EMBEDDING_PENALTY = 0.12
 # drawings of it already, its own redrawings.
 _LEARNT_OF_PHOTOGRAPHS, _LEARNT_OF_GRAPHICS = 0.85, 0.3
 _HALF_TRUSTED = 10  # With this many drawings of a flat graphic, learning has half of that share.
-_SKETCH_SIZE = 256
+_SKETCH_SIZE = 96
 _SKETCH_WEIGHT = 0.15
 
 
@@ -48,58 +48,76 @@ def learn_from_study(
 def learn_grader(
     examples: Examples, level: Level, blank_ratings: Iterable[float] = ()
 ) -> LearntGrader:
-    """Start from the ruler, and learn as much more as `level` allows.
+    """Start from the ruler, and learn as much more as `level` allows."""
+    grader = _grade_by_ruler(examples.ruler)
+    if level == "nothing":
+        return grader
+    grader, places = _learn_brands(grader, examples)
+    if level == "ranks":
+        return _add_corrections(grader, examples, 1, *correct_order(examples, places))
+    if level == "ratings":
+        return _learn_ratings(grader, examples, places, blank_ratings)
+    return grader
+
+
+def _learn_brands(grader: LearntGrader, examples: Examples) -> tuple[LearntGrader, np.ndarray]:
+    """The grader whose places are (1 - w) p + w q, for the ruler's p and a regression's q.
+
+    With it come the examples' own such places, each with its participant left out.
+    """
+    ruler, p = examples.ruler, examples.places
+    templates, offsets, q = learn_to_recognise(
+        examples, _choose_targets(examples), _GRADING_PENALTY
+    )
+    w = np.full(len(offsets), _LEARNT_OF_PHOTOGRAPHS)
+    if ruler.flat:
+        # A logo's drawings are reordered, and their mean place stays where the ruler has it.
+        n = np.bincount(examples.logos, minlength=len(w))
+        shifts = np.bincount(examples.logos, p - q, len(w)) / np.maximum(n, 1)
+        w = _LEARNT_OF_GRAPHICS * n / (n + _HALF_TRUSTED)
+        offsets, q = offsets + shifts, q + shifts[examples.logos]
+    kept = 1 - w[ruler.logos]
+    grader = _add_corrections(grader, examples, kept, w[:, None] * templates, w * offsets)
+    grader = replace(grader, resemblance=grader.templates, biases=grader.offsets)
+    return grader, p + w[examples.logos] * (q - p)
+
+
+def _learn_ratings(
+    grader: LearntGrader, examples: Examples, places: np.ndarray, blank_ratings: Iterable[float]
+) -> LearntGrader:
+    """The grader on the raters' scale.
 
     What raters gave to blanks counts only towards the bottom of the scale, and not even that if
     it lies so far below as to be a code for "missing".
     """
-    ruler, logos = examples.ruler, examples.ruler.logos
-    grader = _grade_by_ruler(ruler)
-    if level == "nothing":
-        return grader
-
-    learnt, extra, unseen = learn_to_recognise(
-        examples, _choose_targets(examples), _GRADING_PENALTY
+    slope, templates, offsets, predicted = calibrate(examples, places)
+    rated = ~np.isnan(examples.ratings)
+    ratings = examples.ratings[rated]
+    low, high = ratings.min(), ratings.max()
+    low = min([low, *(each for each in blank_ratings if each > low - STRAY * (high - low))])
+    span = high - low
+    grader = _add_corrections(
+        grader, examples, slope / span, templates / span, (offsets - low) / span
     )
-    learnt *= ruler.emphasis
-    shares = np.full(len(learnt), _LEARNT_OF_PHOTOGRAPHS)
-    if ruler.flat:
-        # A logo's drawings are reordered, and their mean place stays where the ruler has it.
-        counts = np.bincount(examples.logos, minlength=len(learnt))
-        shares = _LEARNT_OF_GRAPHICS * counts / (counts + _HALF_TRUSTED)
-        totals = np.bincount(examples.logos, examples.places - unseen, len(learnt))
-        gaps = totals / np.maximum(counts, 1)
-        extra, unseen = extra + gaps, unseen + gaps[examples.logos]
-    w = shares[logos]
-    templates = (1 - w[:, None]) * ruler.templates + w[:, None] * learnt[logos]
-    offsets = (1 - w) * ruler.offsets + w * extra[logos]
-    places = examples.places + shares[examples.logos] * (unseen - examples.places)
+    if examples.ruler.flat:
+        a = bend((predicted - low) / span)
+        severity, par = fit_severity(a, examples.fidelity[rated], (ratings - low) / span)
+        grader = replace(grader, severity=severity * grader.severity, par=par * grader.par)
+    return replace(grader, scale=np.array([low, high], "float32"))
 
-    grader = replace(
-        grader, resemblance=templates.astype("float32"), biases=offsets.astype("float32")
-    )
 
-    if level == "ranks":
-        corrections, levels = correct_order(examples, places)
-        templates += corrections[logos] * ruler.emphasis
-        offsets += levels[logos]
-    if level == "ratings":
-        slope, corrections, levels, predicted = calibrate(examples, places)
-        low, high = np.nanmin(examples.ratings), np.nanmax(examples.ratings)
-        low = min([low, *(each for each in blank_ratings if each > low - STRAY * (high - low))])
-        templates = (slope * templates + corrections[logos] * ruler.emphasis) / (high - low)
-        offsets = (slope * offsets + levels[logos] - low) / (high - low)
-        grader = replace(grader, scale=np.array([low, high], "float32"))
-        if ruler.flat:
-            rated = ~np.isnan(examples.ratings)
-            given, seen = ((x - low) / (high - low) for x in (examples.ratings[rated], predicted))
-            severity, par = fit_severity(bend(seen), examples.fidelity[rated], given)
-            grader = replace(grader, severity=severity * grader.severity, par=par * grader.par)
-    return replace(
-        grader,
-        templates=templates.astype("float32"),
-        offsets=offsets.astype("float32"),
-    )
+def _add_corrections(
+    grader: LearntGrader,
+    examples: Examples,
+    slope: float | np.ndarray,
+    templates: np.ndarray,
+    offsets: np.ndarray,
+) -> LearntGrader:
+    """The grader whose places are `slope` times these, plus what was fitted for each logo."""
+    logos, emphasis = examples.ruler.logos, examples.ruler.emphasis
+    templates = np.reshape(slope, (-1, 1)) * grader.templates + templates[logos] * emphasis
+    offsets = slope * grader.offsets + offsets[logos]
+    return replace(grader, templates=templates.astype("float32"), offsets=offsets.astype("float32"))
 
 
 def _grade_by_ruler(ruler: Ruler) -> LearntGrader:
@@ -153,7 +171,7 @@ def adapt_grader(old: LearntGrader, level: Level, ruler: Ruler) -> LearntGrader:
     plain = replace(
         _grade_by_ruler(ruler), recognisers=old.recognisers, sketch=old.sketch, scale=old.scale
     )
-    same = same_pictures(plain.references, old.references, old.parts)
+    same = same_pictures(plain.originals, old.originals, old.parts)
     twins = np.where(same, plain.references @ old.references.T, -1).argmax(axis=1)
 
     def take(name: str, rows: np.ndarray) -> np.ndarray:
@@ -162,9 +180,8 @@ def adapt_grader(old: LearntGrader, level: Level, ruler: Ruler) -> LearntGrader:
         return values
 
     known = same.max(axis=1)
-    kept = replace(
-        plain, **{n: take(n, known) for n in ("templates", "offsets", "severity", "par")}
-    )
+    names = ["templates", "offsets", "severity", "par"] + ["pictures"] * bool(old.pictures.size)
+    kept = replace(plain, **{name: take(name, known) for name in names})
     if level == "nothing":
         return kept
     learnt = known & old.learnt[twins] if isinstance(old, PartlyLearntGrader) else known

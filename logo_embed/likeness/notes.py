@@ -22,7 +22,7 @@ from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
 
 from logo_embed.arrays import chunk_slices
-from logo_embed.likeness.regions import is_flat
+from logo_embed.likeness.regions import are_flat
 from logo_embed.pictures.framing import Framing, erase, frame_page, is_blank
 from logo_embed.pictures.loading import open_page
 from logo_embed.study.framed import FramedStudy
@@ -31,7 +31,8 @@ _APART = 0.1  # Of the longer side of all the ink. A smaller gap leaves one clus
 _CLEAR = 0.2  # Of the drawing's longer side. A nearer part belongs to it, if only as an error.
 _EPSILON = 0.02  # Of the longer side. Faithful drawings differ by this, so nearer is no better.
 _MOVES = (0.1, 0.2, 0.4)  # How much further out a part may be, over the logo's longer side.
-_SLIGHT = 0.1  # The most weight that is set aside where the reference is a photograph.
+_MOST = 0.4  # Of the weight that is set aside at once. More is a second drawing, not a note.
+_SLIGHT = 0.1  # The same where the reference is a photograph.
 _MOST_CLUSTERS = 8  # A picture with more is scattered marks, and has no main cluster.
 _MOST_MARKS = 500  # Joining takes memory that is quadratic in their number.
 _ROUNDS = 3  # A far note shrinks the picture, and can hide the gap to a nearer one.
@@ -162,7 +163,9 @@ def _choose_drawing(ink: _Ink, logo: _Logo) -> np.ndarray:
             inside = np.isin(np.arange(len(hulls)), chosen)
             own, share = ink.points[inside[ink.clusters]], weights[inside].sum() / weights.sum()
             gaps = _measure_gaps(hulls[inside].max(axis=0, keepdims=True), hulls[~inside])
-            if (gaps >= _CLEAR * _longer_side(own)).all() and (logo.flat or share > 1 - _SLIGHT):
+            if (gaps >= _CLEAR * _longer_side(own)).all() and share > 1 - (
+                _MOST if logo.flat else _SLIGHT
+            ):
                 costs[chosen] = max(_measure_distance(own, logo), _EPSILON) / share
     return np.isin(ink.clusters, min(costs, key=costs.__getitem__))
 
@@ -199,7 +202,7 @@ def _lay_out(references: np.ndarray) -> _Logo:
     return _Logo(
         distances=np.array([_map_distances(grid) for grid in grids], "float32"),
         edges=(edges / edges.sum(axis=1, keepdims=True)).astype("float32"),
-        flat=all(map(is_flat, references)),
+        flat=are_flat(references),
     )
 
 

@@ -63,6 +63,14 @@ def _redraw(logo: np.ndarray) -> np.ndarray:
     return frame(np.stack(drawings), Framing(side=len(logo)))
 
 
+def recolour(pictures: np.ndarray) -> np.ndarray:
+    """Pictures in wrong colours: each hue a third of the way round, and black as red."""
+    ink = 255 - pictures
+    coloured = np.ptp(ink, axis=-1).max(axis=(-2, -1)) > 60
+    red = ink * np.array([0, 1, 1], "uint8")
+    return 255 - np.where(coloured[..., None, None, None], np.roll(ink, 1, axis=-1), red)
+
+
 @cache
 def scribble(count: int, side: int) -> np.ndarray:
     """Framed black lines that show nothing, from a few curves to a tangle."""

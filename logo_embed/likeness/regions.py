@@ -6,25 +6,32 @@ from scipy import ndimage
 
 SIDE = 176  # Every picture is resized to this, so lengths in pixels mean the same for all.
 
+# Shading is under 0.05 for most logos, even as small JPEGs, and about 0.2 for a photograph.
+_FLAT, PHOTOGRAPHIC = 0.1, 0.15
 _HATCHING = 0.1  # Parallel edges in a pixel's width, above which strokes are a scribbled fill.
 # Hues in degrees, and where they go on a circle that gives each colour's name a like share:
 # red, orange, yellow, two greens, two blues and purple.
 _HUES = (0, 30, 55, 80, 165, 195, 240, 285, 360), (0, 40, 80, 135, 160, 220, 245, 300, 360)
 
 
-def is_flat(picture: np.ndarray) -> bool:
-    """Whether a framed reference is a flat graphic, and not a photograph or a shaded rendering.
+def are_flat(pictures: np.ndarray) -> bool:
+    """Whether framed references are mostly flat graphics, not photographs or shaded renderings."""
+    return bool(np.median([measure_shading(picture) for picture in pictures]) < _FLAT)
+
+
+def measure_shading(picture: np.ndarray) -> float:
+    """The share of a framed picture's ink that is shaded.
 
     Toggle mapping moves each pixel to the nearer of the darkest and lightest about it, and so
     turns a blurred edge into one large step. It leaves noise and gentle gradients as tiny steps.
     Steps of a middling size are shading.
     """
-    grey = ndimage.gaussian_filter(_resize(picture).mean(axis=0), 0.7)
-    for _ in range(3):
+    grey = ndimage.gaussian_filter(_resize(picture).mean(axis=0), 1.2)
+    for _ in range(4):
         high, low = dilate(grey, 1), -dilate(-grey, 1)
         grey = np.where(high - grey < grey - low, high, low)
     steps = _spread(grey, 1)[grey < 0.9]
-    return bool(((steps > 0.04) & (steps < 0.2)).sum() <= 0.065 * len(steps))
+    return float(np.count_nonzero((steps > 0.06) & (steps < 0.2)) / max(len(steps), 1))
 
 
 def find_regions(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """The scale that the references set, before any drawing is seen.
 
-A picture's place on a reference's ruler is 0 for a scribble, and about 1 for a faithful drawing.
+A picture's place on a reference's ruler is about 0 for a scribble, and 1 for a faithful drawing.
 """
 
 from dataclasses import dataclass
@@ -13,15 +13,17 @@ from logo_embed.grades import same_logos
 from logo_embed.likeness.features import Describe
 from logo_embed.likeness.fidelity import Originals
 from logo_embed.likeness.network import DETAIL, EDGES, HUES, KIND, SHARES
-from logo_embed.likeness.redrawing import redraw_all, scribble
-from logo_embed.likeness.regions import is_flat
+from logo_embed.likeness.redrawing import recolour, redraw_all, scribble
+from logo_embed.likeness.regions import are_flat
 
 _SCRIBBLES = 12
-_MIRRORED = [0, 4]  # The redrawings that are also shown backwards: an outlined one, a filled one.
+# The redrawings that are also shown backwards, an outlined and a filled one, and in other colours.
+_MIRRORED, _RECOLOURED = [0, 4], [5]
 # The places of a scribble and of a redrawing. Those are traced, so a faithful drawing from memory
 # gets only about three quarters of the way there, and that must reach the top of the scale.
-_SCRIBBLE, _REDRAWING = -0.15, 1.45
-_SAME_PICTURE = 0.997  # A cosine.
+_BOTTOM, _TOP = -0.15, 1.45
+_SAME_FEATURES = 0.995  # A cosine.
+_SAME_PIXELS = 0.3  # The most that two framed copies differ anywhere, once blurred, from 0 to 1.
 _LOOK_ALIKE = 0.04  # A reference this much further away, in cosine, counts 1/e as much as a rival.
 _OF_PHOTOGRAPH = 0.5  # A drawing gets at most about this far from a scribble towards a photograph.
 
@@ -51,33 +53,34 @@ class Ruler:
 def make_ruler(
     pictures: np.ndarray, brands: np.ndarray, describe: Describe, parts: np.ndarray, *, colour: bool
 ) -> Ruler:
-    """The ruler of these framed references. They count as flat if half of them are."""
+    """The ruler of these framed references."""
     references = describe(pictures)[:]
-    flat = bool(np.mean([is_flat(picture) for picture in pictures]) >= 0.5)
-    logos = _number_logos(references, brands, parts)
+    flat = are_flat(pictures)
+    originals = Originals(
+        pictures=pictures, features=references, brands=brands, flat=np.full(len(brands), flat)
+    )
+    logos = _number_logos(originals, parts)
     shares = SHARES if flat else _share_for_photographs(references[:, parts == KIND], logos)
     emphasis = _emphasise(shares * np.r_[1, 1, 1, colour], parts)
     scribbles = describe(scribble(_SCRIBBLES, pictures.shape[1]))[:].mean(axis=0) * emphasis
 
     if flat:
         each = [
-            _measure_redrawings(pictures[rows], references[rows], scribbles, describe, emphasis)
+            _measure_redrawings(
+                pictures[rows], references[rows], scribbles, describe, emphasis, colour
+            )
             for rows in chunk_slices(len(pictures), 64)
         ]
         templates, tops = map(np.concatenate, zip(*each, strict=True))
-        bottom, tops = _SCRIBBLE, tops / (_REDRAWING - _SCRIBBLE)
+        bottom, tops = _BOTTOM, tops / (_TOP - _BOTTOM)
     else:
-        bottom, prototypes = 0.0, references * emphasis
-        templates = (
-            prototypes - 0.75 * _average_rivals(prototypes, logos, scribbles) - 0.1 * scribbles
-        )
+        bottom, r = 0.0, references * emphasis
+        templates = r - 0.75 * _average_rivals(r, logos, scribbles) - 0.1 * scribbles
         # One length for all: a photograph with look-alikes is indeed harder to draw recognisably.
-        tops = _OF_PHOTOGRAPH * np.mean(np.sum(templates * (prototypes - scribbles), axis=1))
+        tops = _OF_PHOTOGRAPH * np.mean(np.sum(templates * (r - scribbles), axis=1))
     templates /= np.maximum(tops, 1e-3).reshape(-1, 1)
     return Ruler(
-        originals=Originals(
-            pictures=pictures, features=references, brands=brands, flat=np.full(len(brands), flat)
-        ),
+        originals=originals,
         logos=logos,
         parts=parts,
         emphasis=emphasis,
@@ -86,24 +89,38 @@ def make_ruler(
     )
 
 
-def same_pictures(references: np.ndarray, others: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """For each pair of references' features, whether they show one logo, however it was saved.
+def same_features(references: np.ndarray, others: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """For each pair of references' features, whether they could show one logo.
 
     It goes by edges and hues, since SigLIP sees a JPEG's blemishes more than what parts two cars.
     """
     if not parts.any():
         return same_logos(references, others)
     plain = np.isin(parts, (EDGES, HUES))
-    return references[:, plain] @ others[:, plain].T > _SAME_PICTURE * SHARES[[EDGES, HUES]].sum()
+    return references[:, plain] @ others[:, plain].T > _SAME_FEATURES * SHARES[[EDGES, HUES]].sum()
 
 
-def _number_logos(references: np.ndarray, brands: np.ndarray, parts: np.ndarray) -> np.ndarray:
+def same_pictures(these: Originals, those: Originals, parts: np.ndarray) -> np.ndarray:
+    """For each pair of references, whether they show one logo, however it was saved."""
+    same = same_features(these.features, those.features, parts)
+    if these.pictures.size and those.pictures.size:  # A run of format 1 kept none.
+        for i, j in np.argwhere(same):
+            apart = (these.pictures[i].astype("float32") - those.pictures[j]) / 255
+            if apart.any():
+                same[i, j] = (
+                    abs(scipy.ndimage.gaussian_filter(apart, 2, axes=(0, 1))).max() < _SAME_PIXELS
+                )
+    return same
+
+
+def _number_logos(originals: Originals, parts: np.ndarray) -> np.ndarray:
     """A number for each reference's logo, from 0. Brands that share a logo share the number.
 
     Learning tells logos apart, not names, so two names for one logo cannot pull each other down.
     """
+    brands = originals.brands
     owners = np.eye(brands.max() + 1)[brands]
-    linked = owners.T @ same_pictures(references, references, parts) @ owners
+    linked = owners.T @ same_pictures(originals, originals, parts) @ owners
     return scipy.sparse.csgraph.connected_components(linked, directed=False)[1][brands]
 
 
@@ -113,22 +130,28 @@ def _measure_redrawings(
     z: np.ndarray,
     describe: Describe,
     emphasis: np.ndarray,
+    colour: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each flat graphic's template t = m - z/2 + b/2, and the mean t · (f - z) of its redrawings.
+    """Each flat graphic's template t = m - z/2 + b + c, and the mean t · (f - z) of its redrawings.
 
-    m is the mean of the reference and its redrawings, z that of the scribbles, and b what the
-    redrawings lose by being shown backwards.
+    m is the mean of the reference and its redrawings, z that of the scribbles, b what the
+    redrawings lose by being shown backwards, and c by being recoloured, if colour counts.
     """
     redrawn = redraw_all(pictures)
     count = redrawn.shape[1]
-    shown = np.concatenate([redrawn, redrawn[:, _MIRRORED, :, ::-1]], axis=1)
+    recoloured = recolour(redrawn[:, _RECOLOURED]) if colour else redrawn[:, _RECOLOURED]
+    shown = np.concatenate([redrawn, redrawn[:, _MIRRORED, :, ::-1], recoloured], axis=1)
     features = describe(shown.reshape(-1, *shown.shape[2:]))[:].reshape(*shown.shape[:2], -1)
-    forwards, backwards = np.split(features * emphasis, [count], axis=1)
-    m = (references * emphasis + forwards.sum(axis=1)) / (count + 1)
-    t = m - z / 2 + np.mean(forwards[:, _MIRRORED] - backwards, axis=1) / 2
+    right, backwards, miscoloured = np.split(
+        features * emphasis, [count, -len(_RECOLOURED)], axis=1
+    )
+    m = (references * emphasis + right.sum(axis=1)) / (count + 1)
+    b = np.mean(right[:, _MIRRORED] - backwards, axis=1)
+    c = np.mean(right[:, _RECOLOURED] - miscoloured, axis=1)
+    t = m - z / 2 + b + c
     # Each redrawing is measured by the template as it would be without that redrawing.
-    without = t[:, None] + (m[:, None] - forwards) / count
-    return t, np.sum(without * (forwards - z), axis=2).mean(axis=1)
+    without = t[:, None] + (m[:, None] - right) / count
+    return t, np.sum(without * (right - z), axis=2).mean(axis=1)
 
 
 def _share_for_photographs(kinds: np.ndarray, logos: np.ndarray) -> np.ndarray:

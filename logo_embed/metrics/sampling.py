@@ -11,12 +11,19 @@ import scipy
 from logo_embed.metrics.jackknife import Jackknife, divide, standard_error
 from logo_embed.metrics.scales import standings
 
+PLAIN = 0.0005  # The p-value below which a sample was not chosen at random.
+SLIGHT = 0.1  # A share of the drawings, or a shift in standing, that is too small to matter.
+
 
 class Shift(NamedTuple):
     """How far the sample's mean standing is from a half, within ±0.5, and the two-sided p-value."""
 
     size: float
     p: float
+
+    @property
+    def is_plain(self) -> bool:
+        return self.p < PLAIN and abs(self.size) >= SLIGHT
 
 
 def measure_shift(

@@ -178,7 +178,8 @@ def judge_ranking(scores: Scores) -> str | None:
     """Whether the ratings bear out the order in which the grades put the brands."""
     if scores.grades.framed.study.ranked or not scores.grades.ranks_brands:
         return None
-    if scores.grades.level == "ratings" and len(scores.brands) > 1:
+    rated = not np.isnan(scores.grades.framed.ratings).all()
+    if rated and scores.grades.level == "ratings" and len(scores.brands) > 1:
         return (
             "The grades were learnt from ratings, so the agreement of brands' mean grades with "
             "their mean ratings would prove nothing, and is not given."

@@ -13,8 +13,8 @@ from logo_embed.errors import StudyError
 from logo_embed.grades import Grader, Grades, Outcome, describe_drawings
 from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader, grade_drawings, name_parts
 from logo_embed.likeness.learning import adapt_grader
-from logo_embed.likeness.ruler import make_ruler, same_pictures
-from logo_embed.likeness.wording import describe_method
+from logo_embed.likeness.ruler import make_ruler, same_features, same_pictures
+from logo_embed.likeness.wording import describe_method, note_set_aside
 from logo_embed.runs.version import Version
 from logo_embed.study.framed import FramedStudy, has_colour, read_logos
 from logo_embed.study.names import name_key
@@ -74,7 +74,7 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
         folds=np.zeros(len(features), int),
         trained_on=trained_on,
         method=" ".join([method, *note_unlearnt(unlearnt)]),
-        notes=(*note_unlearnt(unlearnt), *_note_colour(version, framed)),
+        notes=(*note_unlearnt(unlearnt), *_note_colour(version, framed), *note_set_aside(noted)),
         unlearnt=tuple(unlearnt),
         parts=parts,
         **describe_drawings(framed, features, references, nearest),
@@ -108,7 +108,7 @@ def find_unlearnt(version: Version, references: np.ndarray, brands: Sequence[str
     if version.level == "nothing" or (on_ruler and version.level != "ratings"):
         return []
     if isinstance(grader, LearntGrader):
-        pairs = same_pictures(held.references, references, grader.parts)
+        pairs = same_features(held.references, references, grader.parts)
     elif version.had_references:
         pairs = held.pair_logos(references, brands)
     else:
@@ -180,7 +180,8 @@ def _require_known_logos(
     grader: LearntGrader, framed: FramedStudy, references: np.ndarray, columns: np.ndarray
 ) -> None:
     """What the `likeness` model learnt about one logo says nothing about another."""
-    same = same_pictures(references, grader.references, grader.parts)
+    given = replace(grader.originals, pictures=framed.references, features=references)
+    same = same_pictures(given, grader.originals, grader.parts)
     for brand in np.unique(framed.brands):
         pairs = same[np.ix_(framed.reference_brands == brand, grader.brands == columns[brand])]
         if not (pairs.any(axis=0).all() and pairs.any(axis=1).all()):

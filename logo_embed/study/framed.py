@@ -19,6 +19,8 @@ from logo_embed.study.problems import log_cautions, stop_on, without_drawings
 from logo_embed.study.reading import Reading, inspect_study
 from logo_embed.study.records import Reference, Study
 
+_COLOURED = 0.2  # The share of coloured logos' drawings that must have colour for it to be graded.
+
 
 @dataclass(frozen=True, kw_only=True)
 class FramedStudy:
@@ -41,7 +43,7 @@ class FramedStudy:
     def describe(self, rows: np.ndarray) -> str:
         """The marked drawings, as in "80 of 100 simulated drawings"."""
         kind = "simulated drawings" if self.study.simulated else "drawings"
-        tone = "" if self.framing.colour else ", in grey as none has colour"
+        tone = "" if self.framing.colour else ", in grey as few or none have colour"
         return f"{rows.sum():,} of {len(rows):,} {kind}{tone}"
 
     def digest_parts(self) -> dict[str, str]:
@@ -117,7 +119,7 @@ def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> Fra
 
 
 def without_unused_colour(framed: FramedStudy) -> FramedStudy:
-    """The study in grey if nobody drew in colour: a black pen cannot get a colour wrong."""
+    """The study in grey unless people drew in colour: a black pen cannot get a colour wrong."""
     if has_colour(framed):
         return framed
     for pictures in (framed.pictures, framed.references):
@@ -127,9 +129,25 @@ def without_unused_colour(framed: FramedStudy) -> FramedStudy:
 
 
 def has_colour(framed: FramedStudy) -> bool:
-    """Whether any drawing is in colour."""
-    chunks = (framed.pictures[rows] for rows in chunk_slices(len(framed.pictures)))
-    return any(_is_coloured(picture) for chunk in chunks for picture in chunk)
+    """Whether people drew in colour. One blue pen among many black ones does not show that.
+
+    It goes by the drawings of coloured logos. Where there are none, any colour counts.
+    """
+    coloured = np.array(
+        [
+            each
+            for rows in chunk_slices(len(framed.pictures))
+            for each in map(_is_coloured, framed.pictures[rows])
+        ],
+        bool,
+    )
+    logos = [
+        brand
+        for brand, logo in zip(framed.reference_brands, framed.references, strict=True)
+        if _is_coloured(logo)
+    ]
+    telling = np.isin(framed.brands, logos) & ~framed.blank
+    return bool(coloured[telling].mean() > _COLOURED if telling.any() else coloured.any())
 
 
 def _is_coloured(picture: np.ndarray) -> bool:

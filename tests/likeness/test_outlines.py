@@ -18,7 +18,7 @@ from logo_embed.likeness import matching
 from logo_embed.likeness.faults import find_faults
 from logo_embed.likeness.matching import match, misfit
 from logo_embed.likeness.outlines import trace
-from logo_embed.likeness.regions import dilate, is_flat, to_colour
+from logo_embed.likeness.regions import are_flat, dilate, to_colour
 from logo_embed.pictures.framing import Framing, drop_colour, frame
 
 FAULTS = "mirrored", "missing", "added", "colour", "distorted"
@@ -179,7 +179,7 @@ def test_the_warp_undoes_a_similarity(boat, size, turn, shift):
 
 def check_sound(picture, boat):
     odd = trace(picture)
-    assert isinstance(is_flat(picture), bool)
+    assert isinstance(are_flat(picture[None]), bool)
     for pair in (odd, boat), (boat, odd), (odd, odd):
         faults = find_faults(*pair)
         assert all(0 <= getattr(faults, name) <= 1 for name in FAULTS)
@@ -228,11 +228,11 @@ def test_graphics_are_flat_and_shaded_things_are_not():
     faded = 255 - ink * np.linspace(0.5, 1, 400)[:, None]
     shaded = 255 - ink * (0.6 + 0.2 * texture / texture.std()).clip(0, 1)
 
-    assert is_flat(framed(paint(BOAT)))
-    assert is_flat(framed(write(LETTER_E, 3)))
-    assert is_flat(framed(Image.open(jpeg)))
-    assert is_flat(framed(faded.astype("uint8")))
-    assert not is_flat(framed(shaded.astype("uint8")))
+    assert are_flat(framed(paint(BOAT))[None])
+    assert are_flat(framed(write(LETTER_E, 3))[None])
+    assert are_flat(framed(Image.open(jpeg))[None])
+    assert are_flat(framed(faded.astype("uint8"))[None])
+    assert not are_flat(framed(shaded.astype("uint8"))[None])
 
 
 @given(shade=arrays(float, (3, 1), elements=st.floats(0, 0.8)), strength=st.floats(0.2, 1))

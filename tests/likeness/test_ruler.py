@@ -7,13 +7,16 @@ import sys
 
 import numpy as np
 import pytest
+import scipy
+import skimage
 from editing import keep, read_rows
 from hypothesis import given
 from hypothesis import strategies as st
 from made_up import cross_fit, make_up, unit
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from logo_embed import api
+from logo_embed.errors import StudyError
 from logo_embed.likeness.grader import LearntGrader
 from logo_embed.likeness.redrawing import redraw_all
 from logo_embed.simulated.hand import draw_by_hand
@@ -91,6 +94,58 @@ def test_a_note_costs_almost_nothing_and_is_flagged(tmp_path):
     assert float(plain["likeness"]) == pytest.approx(
         float(plain["appearance"]) * float(plain["fidelity"]), abs=1e-5
     )
+
+
+@pytest.mark.slow
+def test_one_blue_pen_among_black_ones_changes_no_other_grade(tmp_path):
+    files = sorted(write(tmp_path).glob("drawings/*/*"))
+    for file in files:
+        Image.open(file).convert("L").save(file)
+    before = grade(tmp_path, learn_from="nothing").ravel()
+
+    ImageOps.colorize(Image.open(files[0]), "blue", "white").save(files[0])
+
+    assert grade(tmp_path, learn_from="nothing").ravel()[1:] == pytest.approx(before[1:])
+
+
+@pytest.mark.slow
+def test_small_jpegs_are_flat_graphics_and_a_photograph_among_them_is_named(tmp_path):
+    for file in write(tmp_path).glob("references/*.png"):
+        Image.open(file).convert("RGB").resize((128, 128)).save(file, "JPEG", quality=60)
+    Image.fromarray(skimage.data.coins()).save(tmp_path / "references/dremvo.png")
+
+    grades = api.score(data=tmp_path).grades
+
+    assert np.isfinite(grades.parts["fidelity"]).all()
+    assert any(note.startswith("A reference for dremvo looks like") for note in grades.notes)
+
+
+def test_a_saved_model_tells_a_logo_that_lost_a_small_part_from_one_saved_again(
+    likeness, own_study
+):
+    file = own_study / "references/bozuk.png"
+    before, logo = api.score(data=own_study, run=likeness.path), Image.open(file).convert("RGB")
+    logo.resize((150, 150)).save(file, "JPEG", quality=70)
+    after = api.score(data=own_study, run=likeness.path)
+    row, column = np.argwhere(scipy.ndimage.maximum_filter(np.min(logo, axis=2), 9) < 128)[0]
+    radius = logo.width / 50
+    ImageDraw.Draw(logo).circle((column, row), radius, "white")
+    logo.save(file)
+
+    with pytest.raises(StudyError, match="did not learn these references"):
+        api.score(data=own_study, run=likeness.path)
+    assert np.array_equal(after.grades.likeness, before.grades.likeness)
+
+
+@pytest.mark.parametrize(("side", "word"), [(1, "best"), (-1, "worst")])
+def test_ratings_of_only_the_best_or_the_worst_drawings_are_not_learnt_from(side, word):
+    quality = np.random.default_rng(0).uniform(0.1, 0.7, 200)
+    ratings = [[10 * each] if side * (each - 0.4) > 0 else [] for each in quality]
+
+    grades = cross_fit(*make_up(np.arange(200) % 4, range(200), quality, ratings), None, seed=0)
+
+    assert grades.level == "brands"
+    assert f"mostly the {word} ones" in grades.notes[0]
 
 
 def test_against_photographs_a_shared_error_stays_below_a_faithful_drawing():
