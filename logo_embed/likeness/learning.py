@@ -28,7 +28,7 @@ _EMBEDDING_PENALTY = 0.12
 # drawings of it already, its own redrawings.
 _LEARNT_OF_PHOTOGRAPHS, _LEARNT_OF_GRAPHICS = 0.85, 0.3
 _HALF_TRUSTED = 10  # With this many drawings of a flat graphic, learning has half of that share.
-_SKETCH_SIZE = 96
+_SKETCH_SIZE = 256
 _SKETCH_WEIGHT = 0.15
 
 

@@ -149,9 +149,11 @@ def _measure_redrawings(
     b = np.mean(right[:, _MIRRORED] - backwards, axis=1)
     c = np.mean(right[:, _RECOLOURED] - miscoloured, axis=1)
     t = m - z / 2 + b + c
-    # Each redrawing is measured by the template as it would be without that redrawing.
-    without = t[:, None] + (m[:, None] - right) / count
-    return t, np.sum(without * (right - z), axis=2).mean(axis=1)
+    # A template flatters what it was made from. So these are the redrawings that b and c do not
+    # use, and each is measured by the template as it would be without that one.
+    f = np.delete(right, _MIRRORED + _RECOLOURED, axis=1)
+    without = t[:, None] + (m[:, None] - f) / count
+    return t, np.sum(without * (f - z), axis=2).mean(axis=1)
 
 
 def _share_for_photographs(kinds: np.ndarray, logos: np.ndarray) -> np.ndarray:
