@@ -15,7 +15,6 @@ import tensorflow as tf
 from logo_embed.experiment.cache import RunCache
 from logo_embed.experiment.plan import Candidate, Round, Settings
 from logo_embed.grades import Outcome
-from logo_embed.likeness.grader import grade_drawings
 from logo_embed.likeness.learning import learn_from_study
 from logo_embed.likeness.network import load_network
 from logo_embed.likeness.observing import observe
@@ -156,10 +155,11 @@ def _run_likeness(
     for round_ in rounds:
         start = time.perf_counter()
         grader, _ = learn_from_study(observed, round_.split.trained, "brands", round_.seed)
+        appearance = grader.grade_as(framed.brands, observed.features, framed.blank)
         outcome = Outcome(
             drawings=grader.embed_all(observed.features),
             references=grader.embed(grader.references),
-            likeness=grade_drawings(grader, framed, observed.features, framed.brands)[0],
+            likeness=grader.weigh(appearance, observed.fidelity, framed.brands),
         )
         yield {candidate.name: replace(outcome, seconds=shared + time.perf_counter() - start)}
 

@@ -22,7 +22,7 @@ class Describer:
 
     def __init__(self, litert: bytes) -> None:
         self.litert, self._name = litert, digest(litert)
-        self.side, self.size = measure_litert(litert)
+        _, self.size = measure_litert(litert)
         self._run: Callable[[np.ndarray], LargeArray] | None = None
 
     def __call__(self, pictures: LargeArray) -> LargeArray:

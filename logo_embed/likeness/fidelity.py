@@ -97,6 +97,8 @@ class Originals:
         self, measure: Measure, pictures: LargeArray, rows: np.ndarray, versions: np.ndarray
     ) -> np.ndarray:
         """The measure for each pair of a drawing's row and a reference."""
+        if not len(rows):
+            return np.empty(0)
         values, cause = np.empty(len(rows)), digest(measure.__name__, describe_code())
         with (
             start_workers(len(rows), processes=len(rows) >= _WORTH_PROCESSES) as pool,

@@ -18,8 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from logo_embed.arrays import chunk_slices
 from logo_embed.likeness.regions import are_flat
@@ -107,14 +106,16 @@ def _find_clusters(picture: np.ndarray, gap: float = _APART) -> _Ink:
     starts = np.arange(0, len(picture), _cell_side(len(picture)))
     for axis in (0, 1):
         inked = np.logical_or.reduceat(inked, starts, axis)
-    points, (labels, count) = np.argwhere(inked), ndimage.label(inked, np.ones((3, 3)))
+    points, (labels, count) = np.argwhere(inked), scipy.ndimage.label(inked, np.ones((3, 3)))
     clusters = marks = labels[inked] - 1
     if count > _MOST_MARKS:
         return _Ink(points, marks, np.zeros_like(marks))
     if count > 1:
         least, hulls = gap * _longer_side(points), _merge(points @ _DIRECTIONS, marks)
     while count > 1:
-        count, joined = connected_components(_measure_gaps(hulls, hulls) < least, directed=False)
+        count, joined = scipy.sparse.csgraph.connected_components(
+            _measure_gaps(hulls, hulls) < least, directed=False
+        )
         if count == len(hulls):
             break
         clusters, hulls = joined[clusters], _merge(hulls, joined)
@@ -192,13 +193,13 @@ def _rasterise(points: np.ndarray) -> np.ndarray:
 
 
 def _map_distances(inked: np.ndarray) -> np.ndarray:
-    return ndimage.distance_transform_edt(~inked).ravel() / _GRID
+    return scipy.ndimage.distance_transform_edt(~inked).ravel() / _GRID
 
 
 def _lay_out(references: np.ndarray) -> _Logo:
     grids = [_rasterise(points) for picture in references for points in _move_parts(picture)]
     grids += [grid[:, ::-1] for grid in grids]
-    edges = np.array([(grid & ~ndimage.binary_erosion(grid)).ravel() for grid in grids])
+    edges = np.array([(grid & ~scipy.ndimage.binary_erosion(grid)).ravel() for grid in grids])
     return _Logo(
         distances=np.array([_map_distances(grid) for grid in grids], "float32"),
         edges=(edges / edges.sum(axis=1, keepdims=True)).astype("float32"),
@@ -234,5 +235,5 @@ def _mark_nearest(points: np.ndarray, notes: np.ndarray, side: int) -> np.ndarra
     for own in (points[notes], points[~notes]):
         bare = np.ones((side, side), bool)
         bare[*(own * cell).T] = False
-        distances.append(ndimage.distance_transform_edt(bare))
+        distances.append(scipy.ndimage.distance_transform_edt(bare))
     return np.less(*distances)

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
-from skimage.measure import label
-from skimage.morphology import skeletonize
+import scipy
+import skimage
 
 from logo_embed.likeness.regions import SIDE, close, dilate, find_regions
 
@@ -101,16 +100,16 @@ def thicken(outline: Outline) -> Outline:
 def _trace_regions(regions: np.ndarray, palette: np.ndarray) -> Outline:
     # A rim of paper, so that ink which reaches the frame has an edge there.
     regions = np.pad(regions[1:-1, 1:-1], 1)
-    parts = label(regions + 1, connectivity=2)
+    parts = skimage.measure.label(regions + 1, connectivity=2)
     sides = _find_edges(parts)
     # Paper is a stroke too, where it lies between ink: white letters on a coloured tile.
-    skeleton = skeletonize(close(regions > 0, _BOLD) & (regions == 0))
+    skeleton = skimage.morphology.skeletonize(close(regions > 0, _BOLD) & (regions == 0))
     for paint in range(1, len(palette) + 1):
-        skeleton |= skeletonize(regions == paint)
+        skeleton |= skimage.morphology.skeletonize(regions == paint)
     centres = np.argwhere(skeleton)
 
     # The part's number is a third coordinate, which keeps each search inside its own part.
-    tree = KDTree(np.c_[centres, _BOLD * parts[*centres.T]])
+    tree = scipy.spatial.KDTree(np.c_[centres, _BOLD * parts[*centres.T]])
     queries = np.dstack([sides, _BOLD * parts[*sides.T].T])
     widths, nearest = tree.query(queries, distance_upper_bound=_BOLD)
     inked = regions[*sides.T].T > 0

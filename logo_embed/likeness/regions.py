@@ -1,8 +1,8 @@
 """Cut a framed picture into regions of one paint each, and tell whether it is flat enough to."""
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import ndimage
 
 SIDE = 176  # Every picture is resized to this, so lengths in pixels mean the same for all.
 
@@ -26,7 +26,7 @@ def measure_shading(picture: np.ndarray) -> float:
     turns a blurred edge into one large step. It leaves noise and gentle gradients as tiny steps.
     Steps of a middling size are shading.
     """
-    grey = ndimage.gaussian_filter(_resize(picture).mean(axis=0), 1.2)
+    grey = scipy.ndimage.gaussian_filter(_resize(picture).mean(axis=0), 1.2)
     for _ in range(4):
         high, low = dilate(grey, 1), -dilate(-grey, 1)
         grey = np.where(high - grey < grey - low, high, low)
@@ -108,12 +108,12 @@ def _separate_paints(shades: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _find_hatching(inked: np.ndarray) -> np.ndarray:
     """Paper that may be a gap in a scribbled fill. Closing every gap would blot lettering."""
-    holes = ndimage.label(~inked)[0]
+    holes = scipy.ndimage.label(~inked)[0]
     slivers = np.bincount(holes[~dilate(inked, 1)], minlength=holes.max() + 1)[holes] == 0
     # With the gradient's angle doubled, parallel edges add up and others cancel.
-    down, across = np.gradient(ndimage.gaussian_filter(inked.astype("float32"), 0.7))
+    down, across = np.gradient(scipy.ndimage.gaussian_filter(inked.astype("float32"), 0.7))
     slope = across + 1j * down
     doubled = slope**2 / np.maximum(abs(slope), 1e-6)
     blocks = doubled.reshape(SIDE // 4, 4, -1, 4).mean(axis=(1, 3))
-    parallel = abs(ndimage.gaussian_filter(blocks, 2))
+    parallel = abs(scipy.ndimage.gaussian_filter(blocks, 2))
     return ~inked & (slivers | dilate(parallel > _HATCHING, 2).repeat(4, 0).repeat(4, 1))
