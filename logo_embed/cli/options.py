@@ -63,6 +63,11 @@ study = _stack(
     click.option(
         "--skip-unreadable", is_flag=True, help="Go on without unreadable drawings, and list them."
     ),
+    click.option(
+        "--colour/--no-colour",
+        default=None,
+        help="Whether to grade colour.  [default: if people had colours to choose from]",
+    ),
 )
 
 

@@ -46,17 +46,17 @@ class PagesError(Exception):
     """Its message gives the cause and what to do."""
 
 
-def read_picture(path: Path) -> np.ndarray:
+def read_picture(path: Path, side: int = WORKING_SIDE) -> np.ndarray:
     """Decode a picture, whatever its extension says, to uint8 H×W×C.
 
     C is 1 for grey, 3 for colour, and 4 (straight alpha) where the file has a means of
-    transparency. A large one is shrunk by a whole factor, as a rule to about `WORKING_SIDE`.
+    transparency. A large one is shrunk by a whole factor, as a rule to about `side`.
     """
     with _opened(path) as file:
-        _shrink_while_decoding(file)
+        _shrink_while_decoding(file, side)
         image = _decode(file)
-        if max(image.size) >= 2 * WORKING_SIDE:
-            image = image.reduce(_choose_factor(image))
+        if max(image.size) >= 2 * side:
+            image = image.reduce(_choose_factor(image, side))
         return np.atleast_3d(np.array(image))
 
 
@@ -109,17 +109,17 @@ def _decode(file: ImageFile.ImageFile) -> Image.Image:
     return image
 
 
-def _choose_factor(image: Image.Image) -> int:
+def _choose_factor(image: Image.Image, wanted: int) -> int:
     """What to shrink by. The drawing is whatever differs from the first pixel."""
     backdrop = np.asarray(image.crop((0, 0, 1, 1))).ravel()
     marks = image.point([int(value != level) for level in backdrop for value in range(256)])
     left, top, right, bottom = marks.getbbox(alpha_only=False) or (0, 0, *image.size)
     side, extent = max(image.size), max(right - left, bottom - top)
-    return min(side // WORKING_SIDE, max(extent // DRAWING_SIDE, -(-side // LARGEST_SIDE)))
+    return min(side // wanted, max(extent // DRAWING_SIDE, -(-side // LARGEST_SIDE)))
 
 
-def _shrink_while_decoding(file: ImageFile.ImageFile) -> None:
-    most = min(max(file.size) // WORKING_SIDE, *file.size)
+def _shrink_while_decoding(file: ImageFile.ImageFile, wanted: int) -> None:
+    most = min(max(file.size) // wanted, *file.size)
     if most > 1 and file.format in ("JPEG", "MPO"):
         ratio = max(ratio for ratio in JPEG_RATIOS if ratio <= most)
         file.draft(None, (file.width // ratio, file.height // ratio))

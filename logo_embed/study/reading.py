@@ -34,6 +34,7 @@ class Reading(TypedDict, total=False):
     columns: ColumnMap | None  # The table's names for our columns: {"rating": "rater*"}.
     lower_is_better: bool  # The closest drawing has the lowest rating, as with ranks.
     skip_unreadable: bool  # Go on without unreadable and missing drawings, and list them.
+    colour: bool | None  # Whether to grade colour. With None, the drawings decide.
 
 
 def takes_reading(command: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
@@ -84,6 +85,7 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
         references=tuple(sorted(references, key=lambda r: (r.brand, r.file))),
         excluded=tuple(sorted(joined.excluded, key=_drawing_order)),
         skip_unreadable=reading.get("skip_unreadable", False),
+        colour=reading.get("colour"),
         notes=tuple(_note_exclusions(joined)),
         cautions=(*cautions, *_doubt_exclusions(joined)),
     )
