@@ -1,4 +1,4 @@
-"""Picture files to arrays: upright, 8 bits deep, and no larger than framing needs."""
+"""Picture files to arrays: upright, in proportion, 8 bits deep, and no larger than framing needs."""
 
 import io
 import struct
@@ -20,7 +20,10 @@ from PIL import (
 )
 
 from logo_embed.errors import StudyError
-from logo_embed.pictures.svg import SvgError, draw_svg
+from logo_embed.pictures.placeholder import PLACEHOLDER, is_placeholder, repeats
+from logo_embed.pictures.resolution import make_pixels_square, read_pixel_aspect
+from logo_embed.pictures.svg import draw_svg
+from logo_embed.pictures.svg_errors import SvgError
 
 WORKING_SIDE = 500
 # A small drawing on a large, flat canvas is shrunk less, to keep this many pixels across,
@@ -36,6 +39,9 @@ _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG200
 _PREVIEW_OR_MASK = 0b101  # Among a TIFF directory's flags.
 _THUMBNAIL_SIDE = 256  # Some scanners leave the flag off theirs.
 _MOST_DIRECTORIES = 100
+_IMPORT_PAGES = (
+    "Keep it outside the study, and add each page as a drawing with `logo-embed import files`."
+)
 
 # Scanners and cameras store values of these depths in 16 bits, and seldom say so.
 STORED_DEPTHS = (8, 10, 12, 14, 16)
@@ -53,37 +59,80 @@ def read_picture(path: Path, side: int = WORKING_SIDE) -> np.ndarray:
     transparency. A large one is shrunk by a whole factor, as a rule to about `side`.
     """
     with _opened(path) as file:
+        full_size = file.size
         _shrink_while_decoding(file, side)
+        shrunk = file.size != full_size
         image = _decode(file)
+        doubtful = shrunk and repeats(image)
         if max(image.size) >= 2 * side:
             image = image.reduce(_choose_factor(image, side))
-        return np.atleast_3d(np.array(image))
+        pixels = np.atleast_3d(np.array(image))
+    if doubtful:
+        read_full_size(path)  # Shrinking averages a placeholder's stripes away.
+    return pixels
 
 
-def read_full_size(path: Path) -> Image.Image:
-    """The same picture unshrunk, in the mode L, RGB or RGBA."""
-    with _opened(path) as file:
+def read_full_size(path: Path, content: bytes | None = None) -> Image.Image:
+    """The same picture unshrunk, in the mode L, RGB or RGBA. With `content`, `path` is its name."""
+    with _opened(path, content) as file:
         return _decode(file).copy()
 
 
+def list_tiff_pages(file: Image.Image, most: int = _MOST_DIRECTORIES) -> list[int]:
+    """Which of the first `most` directories are pages, and not previews or masks."""
+    sides = {
+        number: max(page.size)
+        for number, page in enumerate(islice(ImageSequence.Iterator(file), most))
+        if not page.getexif().get(ExifTags.Base.NewSubfileType, 0) & _PREVIEW_OR_MASK
+    }
+    thumbnail = min(_THUMBNAIL_SIDE, max(sides.values(), default=0) / 4)
+    return [number for number, side in sides.items() if side > thumbnail]
+
+
+def read_tiff_page(file: ImageFile.ImageFile, directory: int) -> Image.Image:
+    """One of `list_tiff_pages`, as `read_full_size` would give it alone."""
+    file.seek(directory)
+    _require_few_pixels(file)
+    return _decode(file).copy()
+
+
 @contextmanager
-def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
+def explaining(path: Path) -> Iterator[None]:
     """Turns any failure in the block into a StudyError that says what to do."""
     try:
-        # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
-        with path.open("rb") as stream, _open(stream) as file:
-            _require_one_page(file)
-            if file.width * file.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            yield file
+        yield
     # Each decoder has its own idea of what to raise on a damaged file.
     except Exception as error:
-        raise StudyError(f"{path}: {_explain(error, path)}") from error
+        raise StudyError(f"{path}: {_explain(error)}") from error
+
+
+@contextmanager
+def _opened(path: Path, content: bytes | None = None) -> Iterator[ImageFile.ImageFile]:
+    # Given a name, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
+    with (
+        explaining(path),
+        path.open("rb") if content is None else io.BytesIO(content) as stream,
+        _open(stream) as file,
+    ):
+        _require_one_page(file)
+        _require_few_pixels(file)
+        yield file
+
+
+def _require_few_pixels(file: Image.Image) -> None:
+    if file.width * file.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
 
 
 def _open(stream: BinaryIO) -> ImageFile.ImageFile:
     start = stream.read(256)
     stream.seek(0)
+    if not start:
+        raise PagesError("the file is empty. Copy it again from its source, or remove it.")
+    if start.lstrip().startswith(b"%PDF-"):
+        raise PagesError(
+            f"the file is a PDF. {_IMPORT_PAGES} For a logo, export it as a PNG or an SVG."
+        )
     if start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
         stream = draw_svg(stream, side=2 * WORKING_SIDE - 1, max_pixels=MAX_PIXELS)
     elif start[:2] == b"BM" and start[28:30] in (b"\4\0", b"\x08\0") and start[46:48] == b"\2\0":
@@ -104,9 +153,14 @@ def _open(stream: BinaryIO) -> ImageFile.ImageFile:
 
 def _decode(file: ImageFile.ImageFile) -> Image.Image:
     _rescale_colour_key(file)
+    aspect = read_pixel_aspect(file)
     image = _to_eight_bits(_turn_upright(file))
     _require_drawn_start(file, image)
-    return image
+    if is_placeholder(image):
+        raise PagesError(
+            f"{PLACEHOLDER} Remove the file, and ask participants to let the page read its canvas."
+        )
+    return make_pixels_square(image, aspect, MAX_PIXELS)
 
 
 def _choose_factor(image: Image.Image, wanted: int) -> int:
@@ -138,7 +192,7 @@ def _turn_upright(file: ImageFile.ImageFile) -> Image.Image:
     return image
 
 
-def _explain(error: Exception, path: Path) -> str:
+def _explain(error: Exception) -> str:
     match error:
         case SvgError() | PagesError():
             return str(error)
@@ -150,8 +204,6 @@ def _explain(error: Exception, path: Path) -> str:
             return f"reading it needs the package {error.name}. Install logo-embed again."
         case OSError(filename=name, strerror=cause) if name:
             return f"the file cannot be opened ({cause}). Check its name and its permissions."
-        case UnidentifiedImageError() if path.stat().st_size == 0:
-            return "the file is empty. Copy it again from its source, or remove it."
         case UnidentifiedImageError():
             return (
                 "the file is damaged, or not a picture in a supported format. "
@@ -164,15 +216,9 @@ def _require_one_page(file: Image.Image) -> None:
     """A TIFF's previews and masks are not pages, nor is anything that a phone adds to a photo."""
     if file.format != "TIFF" or not getattr(file, "is_animated", False):
         return
-    sides = {
-        number: max(page.size)
-        for number, page in enumerate(islice(ImageSequence.Iterator(file), _MOST_DIRECTORIES))
-        if not page.getexif().get(ExifTags.Base.NewSubfileType, 0) & _PREVIEW_OR_MASK
-    }
-    thumbnail = min(_THUMBNAIL_SIDE, max(sides.values(), default=0) / 4)
-    pages = [number for number, side in sides.items() if side > thumbnail]
+    pages = list_tiff_pages(file)
     if len(pages) > 1:
-        raise PagesError("the TIFF has several pages. Save each drawing as a file of its own.")
+        raise PagesError(f"the TIFF has several pages. {_IMPORT_PAGES}")
     file.seek(pages[0] if pages else 0)
 
 
