@@ -2,24 +2,23 @@
 
 import base64
 import io
+import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 from typing import BinaryIO
 from xml.etree import ElementTree
 
 from PIL import Image, UnidentifiedImageError
 
+from logo_embed.pictures.svg_errors import REFUSED, SvgError, refuse_linked_sheet
+
 MAX_BYTES = 10_000_000
 MAX_SECONDS = 30
 
 _EMBEDDED = re.compile(r"data:image/(?:png|jpe?g|gif|webp);base64,([A-Za-z0-9+/=\s]*)")
+_LINKED_SHEET = re.compile(rb"""<\?xml-stylesheet[^<>]*?href=["']([^#"'][^"'<>]*)""")
 _OWN_PART = re.compile(r"#[\w.:-]+")
-
-
-class SvgError(Exception):
-    """An SVG cannot be drawn as its maker saw it. The message gives the cause and what to do."""
 
 
 def draw_svg(stream: BinaryIO, *, side: int, max_pixels: int) -> BinaryIO:
@@ -28,13 +27,17 @@ def draw_svg(stream: BinaryIO, *, side: int, max_pixels: int) -> BinaryIO:
     if sum(map(_check_element, root.iter())) > max_pixels:
         raise Image.DecompressionBombError
     _enlarge(root, side)
-    command = [sys.executable, "-P", str(Path(__file__).with_name("svg_renderer.py")), str(side)]
+    command = [sys.executable, "-P", "-m", "logo_embed.pictures.svg_renderer", str(side)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     try:
         # The renderer gets the tree that was checked, so no entity or doctype can add to it.
         checked = ElementTree.tostring(root, encoding="utf-8")
         drawn = subprocess.run(
-            command, input=checked, capture_output=True, check=True, timeout=MAX_SECONDS
+            command, input=checked, capture_output=True, env=environment, timeout=MAX_SECONDS
         )
+        if drawn.returncode == REFUSED:
+            raise SvgError(drawn.stdout.decode())
+        drawn.check_returncode()
     except (subprocess.SubprocessError, RecursionError) as error:
         raise SvgError(
             "the SVG has no size, or is too intricate to draw. Export it as a PNG."
@@ -58,6 +61,8 @@ def _parse(stream: BinaryIO) -> ElementTree.Element:
     root = ElementTree.fromstring(source)
     if _local(root.tag) != "svg":
         raise UnidentifiedImageError
+    for address in _LINKED_SHEET.findall(source):
+        refuse_linked_sheet(address.decode(errors="replace"))
     if root.tag == "svg":  # As copied out of a web page, where it needs no namespace.
         root.set("xmlns", "http://www.w3.org/2000/svg")
     return root
