@@ -20,6 +20,19 @@ def exif(orientation, order="<"):
     return block.tobytes()
 
 
+def resolution_exif(across, down, orientation=1, order="<"):
+    block = Image.Exif()
+    block.endian, block[0x0112], block[0x011A], block[0x011B] = order, orientation, across, down
+    return block.tobytes()
+
+
+def placeholder(width, height, seed=0, *, opaque=False):
+    """What Firefox hands over for a canvas when it resists fingerprinting."""
+    sample = np.random.default_rng(seed).integers(0, 256, 32, "uint8")
+    image = Image.fromarray(np.resize(sample, (height, width, 4)))
+    return image.convert("RGB") if opaque else image
+
+
 def chunk(name, data=b""):
     return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 

@@ -6,20 +6,24 @@ from functools import partial
 import tensorflow as tf
 
 from logo_embed.exporting.formats.bmp import decode_bmp
-from logo_embed.exporting.formats.exif import turn_upright
+from logo_embed.exporting.formats.exif import read_exif, turn_upright
 from logo_embed.exporting.formats.gif import decode_gif
-from logo_embed.exporting.formats.headers import require
+from logo_embed.exporting.formats.headers import Decoded, require
 from logo_embed.exporting.formats.jpeg import decode_jpeg
 from logo_embed.exporting.formats.png import decode_png
+from logo_embed.exporting.namespace import TENSORS
 from logo_embed.pictures.decoding import DRAWING_SIDE, LARGEST_SIDE, WORKING_SIDE
+from logo_embed.pictures.placeholder import CORNER, PLACEHOLDER, has_random_stripes
+from logo_embed.pictures.resolution import LEAST_RATIO, MOST_RATIO
+
+_MOST_RESOLUTION = 2**20  # Pixels a metre. More is bytes that were never set.
 
 # By the file's first bytes, as `tf.io.decode_image` loses rotation and some transparency.
-# Each gives the pixels and the EXIF block.
-_DECODERS: dict[bytes, Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]]] = {
+_DECODERS: dict[bytes, Callable[[tf.Tensor], Decoded]] = {
     b"\x89PNG\r\n\x1a\n": decode_png,
     b"\xff\xd8\xff": decode_jpeg,
-    b"GIF8": lambda encoded: (decode_gif(encoded), tf.constant("")),
-    b"BM": lambda encoded: (decode_bmp(encoded), tf.constant("")),
+    b"GIF8": decode_gif,
+    b"BM": decode_bmp,
 }
 
 
@@ -36,8 +40,34 @@ def decode(encoded: tf.Tensor) -> tf.Tensor:
         "The picture is empty, or not a PNG, JPEG, GIF or BMP. Send it in one of those formats.",
     )
     branches = [partial(decoder, encoded) for decoder in _DECODERS.values()]
-    rgba, exif = tf.switch_case(tf.argmax(matches, output_type=tf.int32), branches)
-    return tf.ensure_shape(turn_upright(rgba, exif), (None, None, 4))
+    decoded = tf.switch_case(tf.argmax(matches, output_type=tf.int32), branches)
+    orientation, resolution = read_exif(decoded.exif)
+    rgba = _require_square_pixels(
+        decoded.rgba, [tf.cast(decoded.resolution, tf.float32), resolution]
+    )
+    rgba = _refuse_placeholder(rgba, decoded.corner)
+    return tf.ensure_shape(turn_upright(rgba, orientation), (None, None, 4))
+
+
+def _require_square_pixels(rgba: tf.Tensor, resolutions: list[tf.Tensor]) -> tf.Tensor:
+    """The same pixels, unless some pair of resolutions is one that `read_picture` might heed."""
+    most = tf.reduce_max(resolutions, axis=1)
+    ratios = most / tf.reduce_min(resolutions, axis=1)
+    unequal = (ratios > LEAST_RATIO) & (ratios < MOST_RATIO) & (most < _MOST_RESOLUTION)
+    message = (
+        "The picture's resolutions across and down differ, as a fax's do, so it would be squashed. "
+        "Resample it to one resolution, and send that."
+    )
+    return require(rgba, ~tf.reduce_any(unequal), message)
+
+
+def _refuse_placeholder(rgba: tf.Tensor, corner: tf.Tensor) -> tf.Tensor:
+    corner = corner[:CORNER, :CORNER]
+    filled = tf.pad(
+        corner, tf.pad(((CORNER, CORNER, 4) - tf.shape(corner))[:, None], ((0, 0), (1, 0)))
+    )
+    message = f"T{PLACEHOLDER[1:]} Ask the user to let the page read its canvas."
+    return require(rgba, ~has_random_stripes(filled, TENSORS), message)
 
 
 def shrink(rgba: tf.Tensor) -> tf.Tensor:

@@ -1,4 +1,4 @@
-"""Picture files to arrays: upright, in proportion, 8 bits deep, and no larger than framing needs."""
+"""Picture files to arrays: upright, in proportion, 8 bits deep, and no larger than is needed."""
 
 import io
 import struct

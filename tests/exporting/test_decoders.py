@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
-from picture_files import bmp, chunk, encode, exif, png, with_segment
+from picture_files import bmp, chunk, encode, exif, placeholder, png, resolution_exif, with_segment
 from PIL import Image
 
 from logo_embed.exporting.served_pictures import decode, shrink
@@ -160,6 +160,13 @@ FILES = {
     "damaged exif": with_segment(JPEG, 0xE1, b"Exif\0\0not a directory"),
     "exif that points nowhere": with_segment(JPEG, 0xE1, b"Exif\0\0II*\0\xff\xff\xff\xff"),
     "exif cut short": with_segment(JPEG, 0xE1, exif(6)[:20]),
+    **{
+        f"{kind} at {dpi} dpi": encode(RGB, kind, dpi=dpi)
+        for kind in ("PNG", "JPEG", "BMP")
+        for dpi in [(300, 300), (300, 299), (72, 1), (0, 96)]
+    },
+    "one resolution in exif": encode(RGB, "JPEG", exif=resolution_exif(72, 72, 6)),
+    "pinstripes": encode(np.tile(np.uint8([0, 0, 90, 255, 255, 255, 255, 200]), (32, 4)), "PNG"),
     "xmp alone": encode(RGB, "JPEG", xmp=XMP),
 }
 
@@ -225,6 +232,19 @@ REFUSED = {
     "deep key": (png((1, 1), 16, 2, [bytes(6)], before=chunk(b"tRNS", bytes(6))), "colour key"),
     "gif that starts empty": (encode(EMPTY, "GIF", **ANIMATED), "empty canvas"),
     "png that starts empty": (encode(EMPTY, "PNG", **ANIMATED), "empty canvas"),
+    **{
+        f"fax as {kind}": (encode(RGB, kind, dpi=(204, 98)), "squashed")
+        for kind in ("PNG", "JPEG", "BMP")
+    },
+    **{
+        f"fax by {order} exif in {kind}": (
+            encode(RGB, kind, exif=resolution_exif(196, 204, order=order)),
+            "squashed",
+        )
+        for kind, order in [("PNG", "<"), ("JPEG", ">")]
+    },
+    "placeholder": (encode(placeholder(300, 150), "PNG"), "fingerprinting"),
+    "large placeholder": (encode(placeholder(2004, 40, opaque=True), "JPEG"), "fingerprinting"),
     "exif after frames": (frames_then_exif(), "EXIF at its end"),
 }
 

@@ -17,8 +17,13 @@ def saved(path, first, *others, **options):
 
 @pytest.mark.parametrize("size", [(600, 800), (800, 600), (300, 400)])
 def test_a_tiff_of_several_pages_is_refused(tmp_path, size):
-    with pytest.raises(StudyError, match=r"a\.tif: the TIFF has several pages"):
+    with pytest.raises(StudyError, match=r"a\.tif: the TIFF has several pages.*import files"):
         read_picture(saved(tmp_path / "a.tif", PAGE, PAGE.resize(size)))
+
+
+def test_a_pdf_is_sent_to_the_importer(tmp_path):
+    with pytest.raises(StudyError, match=r"a\.pdf: the file is a PDF.*import files"):
+        read_picture(saved(tmp_path / "a.pdf", PAGE))
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["after", "before"])

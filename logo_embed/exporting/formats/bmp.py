@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from logo_embed.exporting.formats.headers import read_bytes, require, require_size, unpack
+from logo_embed.exporting.formats.headers import Decoded, read_bytes, require, require_size, unpack
 
 _FILE_HEADER = 14
 # In these patterns \C is any byte. They ask for a Windows header, then a depth and a compression.
@@ -15,9 +15,9 @@ _MASKS = np.array([0xFF, 0xFF00, 0xFF0000, 0xFF000000, 0], "uint32").view("int32
 _BLUE_FIRST = _MASKS[[2, 1, 0, 4]]
 
 
-def decode_bmp(encoded: tf.Tensor) -> tf.Tensor:
-    """H×W×4 bytes."""
-    start, header, width, upward, bits, masked, *masks = unpack(encoded, 0, "<10x4I2xHI20x4I")
+def decode_bmp(encoded: tf.Tensor) -> Decoded:
+    fields = unpack(encoded, 0, "<10x4I2xHI4x2I8x4I")
+    start, header, width, upward, bits, masked, across, down, *masks = fields
     height = tf.abs(upward)
     stride = (width * bits + 31) // 32 * 4
     # Only the longer headers have a mask for alpha.
@@ -49,4 +49,5 @@ def decode_bmp(encoded: tf.Tensor) -> tf.Tensor:
 
     stored = tf.pad(tf.cond(bits <= 8, look_up, split), ((0, 0), (0, 0), (0, 2)), "CONSTANT", 255)
     rgba = tf.gather(stored, tf.argmax(picks, axis=1), axis=2)
-    return tf.reverse(rgba, tf.range(tf.cast(upward > 0, tf.int32)))
+    rgba = tf.reverse(rgba, tf.range(tf.cast(upward > 0, tf.int32)))
+    return Decoded(rgba, rgba, tf.constant(""), tf.stack([across, down]))

@@ -10,6 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from logo_embed.exporting.formats.headers import (
+    Decoded,
     read_bytes,
     require,
     require_drawn_start,
@@ -45,8 +46,7 @@ _FIRST_FRAME = rf"{_PREAMBLE},{_BYTE}{{8}}{_flags_and_palette(0)}{_BYTE}{_BLOCKS
 _UP_TO_SECOND_FRAME = rf"{_FIRST_FRAME}(?:!{_BYTE}{_BLOCKS})*,"
 
 
-def decode_gif(encoded: tf.Tensor) -> tf.Tensor:
-    """H×W×4 bytes."""
+def decode_gif(encoded: tf.Tensor) -> Decoded:
     patterns = _UP_TO_CLEAR_COLOUR, _PREAMBLE, _FIRST_FRAME, _UP_TO_SECOND_FRAME
     clear_at, frame_at, end, second_at = _measure(encoded, *patterns)
     canvas_width, canvas_height, canvas_flags = unpack(encoded, 0, "<6xHHB")
@@ -75,7 +75,8 @@ def decode_gif(encoded: tf.Tensor) -> tf.Tensor:
     margins = tf.stack([corner, canvas - reach], axis=1)
     numbers = tf.pad(tf.cast(numbers, tf.int32), margins, constant_values=tf.maximum(clear, 0))
     rgba = tf.gather(tf.concat([tf.reshape(palette, (256, 3)), alpha], 1), numbers)
-    return require_drawn_start(rgba, second_at > 0)
+    rgba = require_drawn_start(rgba, second_at > 0)
+    return Decoded(rgba, rgba, tf.constant(""), tf.constant([0, 0]))
 
 
 def _measure(encoded: tf.Tensor, *patterns: str) -> list[tf.Tensor]:

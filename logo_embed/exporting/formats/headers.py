@@ -1,12 +1,22 @@
 """Read the numbers in a file's headers inside a graph, and refuse a file on what they say."""
 
 import struct
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
 # Fewer than are read locally: a server decodes several pictures at once.
 MAX_SERVED_PIXELS = 64_000_000
+
+
+class Decoded(NamedTuple):
+    """What a format's decoder gives."""
+
+    rgba: tf.Tensor  # H×W×4 bytes.
+    corner: tf.Tensor  # The same, or at least their top left, at full size.
+    exif: tf.Tensor  # The block, and perhaps the rest of the file.
+    resolution: tf.Tensor  # Across and down, in any unit. Zeros if the file has none.
 
 
 def read_bytes(encoded: tf.Tensor, start: tf.Tensor | int, count: int) -> tf.Tensor:

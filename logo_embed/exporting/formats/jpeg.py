@@ -4,17 +4,17 @@ from functools import partial
 
 import tensorflow as tf
 
-from logo_embed.exporting.formats.headers import require, require_size, unpack
+from logo_embed.exporting.formats.headers import Decoded, require, require_size, unpack
 from logo_embed.pictures.decoding import JPEG_RATIOS, WORKING_SIDE
+from logo_embed.pictures.placeholder import CORNER
 
-_APP1, _ADOBE, _START_OF_SCAN = 0xFFE1, 0xFFEE, 0xFFDA
+_APP0, _APP1, _ADOBE, _START_OF_SCAN = 0xFFE0, 0xFFE1, 0xFFEE, 0xFFDA
 _MOST_SEGMENTS = 5000
 
 
-def decode_jpeg(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """H×W×4 bytes, and the EXIF block, which may be empty."""
+def decode_jpeg(encoded: tf.Tensor) -> Decoded:
     height, width, channels = tf.unstack(tf.io.extract_jpeg_shape(encoded), 3)
-    marker, exif, adobe = _walk_segments(encoded)
+    marker, exif, resolution, adobe = _walk_segments(encoded)
     encoded = require(
         require_size(encoded, [height, width]),
         # Without Adobe's segment, decoders disagree on whether the inks are stored inverted.
@@ -27,17 +27,23 @@ def decode_jpeg(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         tf.reduce_sum(tf.cast(most >= JPEG_RATIOS[1:], tf.int32)),
         [partial(decode, ratio=ratio) for ratio in JPEG_RATIOS],
     )
-    return tf.pad(rgb, ((0, 0), (0, 0), (0, 1)), constant_values=255), exif
+    window = tf.minimum([0, 0, height, width], 2 * CORNER)
+    corner = tf.io.decode_and_crop_jpeg(encoded, window, 3, dct_method="INTEGER_ACCURATE")
+    add_alpha = partial(tf.pad, paddings=((0, 0), (0, 0), (0, 1)), constant_values=255)
+    return Decoded(add_alpha(rgb), add_alpha(corner), exif, resolution)
 
 
 def _walk_segments(encoded: tf.Tensor) -> list[tf.Tensor]:
-    """The last marker reached, the first EXIF block, and whether Adobe's segment was met.
+    """The last marker reached, the first EXIF block, JFIF's resolution, and if Adobe's was met.
 
     A search would also find the blocks of thumbnails, and of pictures appended to the file.
     """
 
-    def step(at: tf.Tensor, _: tf.Tensor, exif: tf.Tensor, adobe: tf.Tensor) -> list[tf.Tensor]:
-        marker, length, name = unpack(encoded, at, ">HHI")
+    def step(
+        at: tf.Tensor, _: tf.Tensor, exif: tf.Tensor, resolution: tf.Tensor, adobe: tf.Tensor
+    ) -> list[tf.Tensor]:
+        marker, length, name, *density = unpack(encoded, at, ">HHI4xHH")
+        is_jfif = tf.equal(marker, _APP0) & tf.equal(name, int.from_bytes(b"JFIF"))
         is_exif = tf.equal(marker, _APP1) & tf.equal(name, int.from_bytes(b"Exif"))
         # Anything but a marker is padding, which is passed a byte at a time.
         is_marker = (marker > 0xFF00) & (marker < 0xFFFF)
@@ -45,13 +51,14 @@ def _walk_segments(encoded: tf.Tensor) -> list[tf.Tensor]:
             at + tf.where(is_marker, length + 2, 1),
             marker,
             tf.where(is_exif, tf.minimum(exif, at + 10), exif),
+            tf.where(is_jfif, density, resolution),
             adobe | tf.equal(marker, _ADOBE),
         ]
 
-    _, marker, exif, adobe = tf.while_loop(
+    _, marker, exif, resolution, adobe = tf.while_loop(
         lambda at, marker, *_: tf.not_equal(marker, _START_OF_SCAN),
         step,
-        [2, 0, tf.strings.length(encoded), False],
+        [2, 0, tf.strings.length(encoded), tf.constant([0, 0]), False],
         maximum_iterations=_MOST_SEGMENTS,
     )
-    return [marker, tf.strings.substr(encoded, exif, 2**16), adobe]
+    return [marker, tf.strings.substr(encoded, exif, 2**16), resolution, adobe]

@@ -2,12 +2,19 @@
 
 import tensorflow as tf
 
-from logo_embed.exporting.formats.headers import require, require_drawn_start, require_size, unpack
+from logo_embed.exporting.formats.headers import (
+    Decoded,
+    require,
+    require_drawn_start,
+    require_size,
+    unpack,
+)
 from logo_embed.pictures.decoding import STORED_DEPTHS
 
 # In these patterns \C is any byte. A chunk starts with its length, in four bytes, and its name.
 _LENGTH = r"\x00[\x00-\x0f]\C\C"
 _UP_TO_EXIF = rf"^\C*?{_LENGTH}eXIf(?:Exif\x00\x00)*"
+_UP_TO_RESOLUTION = r"^\C*?\x00\x00\x00\x09pHYs|^\C*"
 _SHALLOW = r"\C{24}[\x01\x02\x04]\C*"
 _DEEP_GREY = r"\C{24}\x10\x00\C*"
 _ANIMATED = rf"\C*{_LENGTH}fdAT\C*"
@@ -17,8 +24,7 @@ _DEEP_KEY = r"\C{24}\x10\x02" + _TRANSPARENT
 _LATE_EXIF = rf"{_ANIMATED}{_LENGTH}eXIf\C*"
 
 
-def decode_png(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """H×W×4 bytes, and the rest of the file from its EXIF block on, if it has one."""
+def decode_png(encoded: tf.Tensor) -> Decoded:
     encoded = require(
         require_size(encoded, unpack(encoded, 0, ">16xII")),
         ~tf.strings.regex_full_match(encoded, f"{_DEEP_KEY}|{_LATE_EXIF}"),
@@ -33,7 +39,9 @@ def decode_png(encoded: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     deep = tf.strings.regex_full_match(encoded, _DEEP_GREY)
     scaled = tf.cond(deep, lambda: _scale_deep_grey(encoded, rgba[..., 3:]), lambda: rgba)
     drawn = require_drawn_start(scaled, tf.strings.regex_full_match(encoded, _ANIMATED))
-    return drawn, tf.strings.regex_replace(encoded, _UP_TO_EXIF, "")
+    resolution = unpack(tf.strings.regex_replace(encoded, _UP_TO_RESOLUTION, ""), 0, ">II")
+    exif = tf.strings.regex_replace(encoded, _UP_TO_EXIF, "")
+    return Decoded(drawn, drawn, exif, tf.stack(resolution))
 
 
 def _scale_deep_grey(encoded: tf.Tensor, alpha: tf.Tensor) -> tf.Tensor:
