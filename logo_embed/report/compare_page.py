@@ -10,6 +10,7 @@ from logo_embed.experiment.results import Experiment
 from logo_embed.grades import Outcome
 from logo_embed.metrics.scales import rank_highest_first
 from logo_embed.report import compare_text
+from logo_embed.report.anonymity import Anonymiser
 from logo_embed.report.evaluate_text import SIMULATED
 from logo_embed.report.formatting import format_p
 from logo_embed.report.pages import Axis, Sprites, render_page
@@ -51,6 +52,7 @@ def format_compare_page(
     return render_page(
         "experiment.html",
         experiment=experiment,
+        notes=list(map(Anonymiser(framed.study).redact, experiment.notes)),
         text=compare_text,
         format_p=format_p,
         simulated=SIMULATED,

@@ -27,7 +27,7 @@ SCORE_FILES = {
 
 _OWN_COLUMNS = re.compile(
     "file|brand|likeness|participant|rating|ink|blank|nearest_brand|nearest_version|fold"
-    "|trained_on|simulated"
+    "|trained_on|simulated|drawing_number"
 )
 _R_KEYWORDS = re.compile("if|else|repeat|while|function|for|in|next|break")
 
@@ -69,10 +69,12 @@ def format_likeness(scores: Scores) -> str:
             "fold": grades.folds[row],
             **({} if grades.trained_on is None else {"trained_on": grades.trained_on[row]}),
             **{name: None if np.isnan(v[row]) else v[row] for name, v in grades.parts.items()},
+            **({"simulated": True} if grades.simulated else {}),
+            "drawing_number": row + 1,  # What the page shows in place of the file.
         }
         for row, drawing in enumerate(study.drawings)
     )
-    return format_csv(rows, grades.simulated)
+    return format_csv(rows, simulated=False)
 
 
 def format_brands(scores: Scores) -> str:

@@ -1,6 +1,7 @@
 """A study's scores as one page that opens offline, and the choice of the drawings that it shows."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import Estimate
 from logo_embed.metrics.scales import standings
 from logo_embed.report import score_text
+from logo_embed.report.anonymity import Anonymiser
 from logo_embed.report.formatting import choose_digits
 from logo_embed.report.pages import Axis, Sprites, render_page
 
@@ -42,6 +44,10 @@ class Dispute(NamedTuple):
 
 def format_score_page(scores: Scores) -> str:
     grades, framed = scores.grades, scores.grades.framed
+    anonymiser = Anonymiser(framed.study)
+    numbered_groups = scores.comparison and anonymiser.hides(scores.comparison.column)
+    if scores.comparison:
+        scores = replace(scores, comparison=anonymiser.rename_groups(scores.comparison))
     walls = choose_walls(grades)
     mistakes, disputes = choose_mistakes(grades), choose_disputes(grades)
 
@@ -51,10 +57,10 @@ def format_score_page(scores: Scores) -> str:
     singled_out += [dispute.row for side in disputes for dispute in side]
     for rows in (np.array(singled_out, int), *walls.values()):
         tiles.update(zip(rows, sprites.add(framed.pictures[rows]), strict=True))
-    logos: dict[str, list[tuple[str, Markup]]] = {brand: [] for brand in framed.study.brands}
+    logos: dict[str, list[Markup]] = {brand: [] for brand in framed.study.brands}
     pictured = zip(framed.study.references, sprites.add(framed.references, 90), strict=True)
     for reference, tile in pictured:
-        logos[reference.brand].append((reference.file, tile))
+        logos[reference.brand].append(tile)
 
     def axis(estimates: list[Estimate]) -> Axis:
         return Axis.around(estimates, *scores.scale)
@@ -70,6 +76,8 @@ def format_score_page(scores: Scores) -> str:
         grades=grades,
         drawings=framed.study.drawings,
         wording=score_text,
+        notes=list(map(anonymiser.redact, score_text.list_notes(scores))),
+        numbered_groups=numbered_groups,
         digits=choose_digits(np.array(scores.scale)),
         grade_digits=choose_digits(grades.likeness),
         turnout=count_turnout(grades, np.ones(len(framed.brands), bool)),

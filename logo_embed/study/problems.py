@@ -1,6 +1,7 @@
 """What a command does about a study's problems and cautions: stop, skip, or warn and go on."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -56,6 +57,11 @@ def note_skipped(study: Study, files: Sequence[str], reason: str) -> Study:
     """The study with a note that names every one of `files`."""
     note = f"Skipped {count_of(len(files), 'file')} that {reason}: {', '.join(files)}."
     return replace(study, skipped=(*study.skipped, *files), notes=(*study.notes, note))
+
+
+def without_skipped_files(note: str) -> str:
+    """The note of `note_skipped` with only the count and the reason. Any other is left as it is."""
+    return re.sub(r"(?s)^(Skipped [\d,]+ files? that [^:]+): .*", r"\1.", note)
 
 
 def require_references(study: Study) -> None:

@@ -80,4 +80,4 @@ def test_the_page_opens_offline_and_fits(grade, chromium, tmp_path, width):
     box = [round(seen["best"][side]) for side in ("left", "top", "right", "bottom")]
     painted = np.asarray(Image.open(shot).convert("RGB").crop(box).resize((48, 48)), float)
     nearest = np.abs(grades.framed.pictures - painted).sum(axis=(1, 2, 3)).argmin()
-    assert seen["best"]["title"].startswith(grades.framed.study.drawings[nearest].file)
+    assert seen["best"]["title"].startswith(f"Drawing {nearest + 1},")

@@ -60,7 +60,7 @@ def test_likeness_has_one_tidy_row_a_drawing(grade, write):
     assert len(rest) == 98
     assert " ".join(row) == (
         "file brand likeness participant rating ink blank nearest_brand nearest_version fold "
-        "simulated"
+        "simulated drawing_number"
     )
     assert np.float32(row["likeness"]) == grades.likeness[1]
     assert row["file"] == "drawings/avrulo/simulated-p002.png"
@@ -75,7 +75,7 @@ def test_a_grades_parts_follow_and_leave_room_for_the_users_columns(grade, write
 
     first, second, *_ = write(grades)["likeness"]
 
-    assert list(first)[-4:] == ["fold", "fidelity", "note", "simulated"]
+    assert list(first)[-5:-1] == ["fold", "fidelity", "note", "simulated"]
     assert [first[c] for c in ("fidelity", "note", "extra_note")] == ["", "FALSE", "left-handed"]
     assert [second[c] for c in ("fidelity", "note")] == ["0.5", "TRUE"]
 
