@@ -1,7 +1,6 @@
 """Picture files to arrays: upright, in proportion, 8 bits deep, and no larger than is needed."""
 
 import io
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -21,7 +20,7 @@ from PIL import (
 
 from logo_embed.errors import StudyError
 from logo_embed.pictures.placeholder import PLACEHOLDER, is_placeholder, repeats
-from logo_embed.pictures.resolution import make_pixels_square, read_pixel_aspect
+from logo_embed.pictures.resolution import EXIF_ERRORS, make_pixels_square, read_pixel_aspect
 from logo_embed.pictures.svg import draw_svg
 from logo_embed.pictures.svg_errors import SvgError
 
@@ -186,8 +185,7 @@ def _turn_upright(file: ImageFile.ImageFile) -> Image.Image:
     # A served model heeds the EXIF block alone, so Pillow must not see a rotation in XMP.
     image = file.copy()
     image.info = {key: file.info[key] for key in ("exif", "transparency") if key in file.info}
-    # A damaged block is no reason to refuse the pixels.
-    with suppress(SyntaxError, struct.error, TypeError, ValueError):
+    with suppress(*EXIF_ERRORS):
         ImageOps.exif_transpose(image, in_place=True)
     return image
 

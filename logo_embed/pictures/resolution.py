@@ -8,6 +8,9 @@ from PIL import ExifTags, Image, ImageFile, TiffImagePlugin
 
 # Of the ratio of the two resolutions. A smaller one is rounding, and no scanner has a larger one.
 LEAST_RATIO, MOST_RATIO = 1.015, 8.5
+# What Pillow raises on a damaged block, which is no reason to refuse the pixels.
+EXIF_ERRORS = (SyntaxError, struct.error, IndexError, TypeError, ValueError)
+
 _LEAST_DPI, _MOST_DPI = 10, 20_000
 _NO_UNIT = 1  # In TIFF and EXIF.
 _SIDEWAYS = (5, 6, 7, 8)  # The orientations that swap the axes.
@@ -19,18 +22,17 @@ def read_pixel_aspect(file: ImageFile.ImageFile) -> float:
     The format's own field comes before EXIF's, unless it has no unit and says nothing.
     """
     if file.format == "TIFF":
-        exif = file.getexif()  # Before loading, which forgets the orientation.
-        aspect = _read_tags(exif)
+        exif, aspect = file.getexif(), None  # Before loading, which forgets the orientation.
     else:
         file.load()  # A PNG's chunks may follow its pixels.
         exif, aspect = Image.Exif(), _read_own_field(file)
-        if "exif" in file.info and aspect != 1:
-            with suppress(SyntaxError, struct.error, TypeError, ValueError):
-                exif.load(file.info["exif"])
-                aspect = aspect or _read_tags(exif)
-    if not aspect or not LEAST_RATIO < max(aspect, 1 / aspect) < MOST_RATIO:
-        return 1
-    return 1 / aspect if exif.get(ExifTags.Base.Orientation) in _SIDEWAYS else aspect
+    with suppress(*EXIF_ERRORS):
+        if file.format != "TIFF" and "exif" in file.info and aspect != 1:
+            exif.load(file.info["exif"])
+        aspect = aspect or _read_tags(exif)
+        if aspect and exif.get(ExifTags.Base.Orientation) in _SIDEWAYS:
+            aspect = 1 / aspect
+    return aspect if aspect and LEAST_RATIO < max(aspect, 1 / aspect) < MOST_RATIO else 1
 
 
 def make_pixels_square(image: Image.Image, aspect: float, max_pixels: int) -> Image.Image:

@@ -69,6 +69,13 @@ def test_exif_that_an_editor_left_behind_is_not_heeded(save):
     assert read_full_size(save(content)).size == FAX.size
 
 
+def test_a_resolution_with_no_value_is_no_reason_to_refuse(save):
+    whole, empty = (struct.pack("<HHI", 0x011B, 5, count) for count in (1, 0))
+    content = encode(FAX, "PNG", exif=resolution_exif(204, 98).replace(whole, empty))
+
+    assert read_full_size(save(content)).size == FAX.size
+
+
 def test_stretching_keeps_within_the_limit(save, monkeypatch):
     monkeypatch.setattr(decoding, "MAX_PIXELS", 10_000)
 
