@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from logo_embed.analysis.columns import MAX_GROUPS, extra_columns, number_groups
 from logo_embed.analysis.groups import GroupComparison
@@ -46,8 +45,8 @@ class Anonymiser:
         files = {d.file for d in drawings if d.file}.union(study.skipped)
         people = {d.participant for d in drawings} | {r.rater for d in drawings for r in d.ratings}
         self._study = study
-        self._names = {*filter(None, people), *files, *(PurePosixPath(f).name for f in files)}
-        self._names -= set(study.brands)
+        self._names = {*filter(None, people), *files, *(f.rpartition("/")[2] for f in files)}
+        self._names -= {"", *study.brands}
         self._personal: set[str] = set()
         self._quoted: set[str] = set()  # Those columns' values, as a sentence quotes them.
         for column in extra_columns(study):

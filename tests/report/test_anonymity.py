@@ -4,13 +4,18 @@ import csv
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from logo_embed.analysis.scores import summarise
+from logo_embed.experiment.plan import Settings
+from logo_embed.experiment.results import Experiment
+from logo_embed.report.compare_page import format_compare_page
 from logo_embed.report.score_files import write_results
 from logo_embed.report.score_text import format_scores
 from logo_embed.study.problems import note_skipped
 from logo_embed.study.records import Rating
+from logo_embed.study.splits import Split
 
 PROLIFIC, TURK = "5f8d0d55b54764421b7156c", "A3KX9QZJ2LMW7"
 
@@ -61,6 +66,22 @@ def test_notes_keep_their_sense_and_lose_their_names(grade, write):
     for name in ("smith", "Mallory", "/home/ann", TURK):
         assert name in terminal
         assert name not in page
+
+
+def test_the_page_of_compare_names_no_file(grade):
+    framed = grade(edit=recruit).framed
+    study = note_skipped(framed.study, ["ann_smith.png"], "the table names but the study lacks")
+    settings = Settings(recipe="tuned", runs=1, holdout=0, seed=0, steps=1, precision="float32")
+    empty = {"models": [], "differences": [], "findings": []}
+    experiment = Experiment(
+        simulated=False, drawings=100, brands=5, settings=settings, notes=[*study.notes], **empty
+    )
+    split = Split(trained=~framed.blank, held_out=np.zeros(100, bool), blank=framed.blank)
+
+    page = format_compare_page(experiment, replace(framed, study=study), split, {})
+
+    assert "Skipped 1 file that the table names but the study lacks.<" in page
+    assert not re.search(f"ann_smith|{PROLIFIC}", page)
 
 
 @pytest.mark.parametrize(
