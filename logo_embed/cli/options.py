@@ -61,6 +61,12 @@ study = _stack(
     ),
     click.option("--lower-is-better", is_flag=True, help="The lowest rating is the closest."),
     click.option(
+        "--missing",
+        metavar="CODE",
+        multiple=True,
+        help="A rating that means no answer. Repeat it for others. With 'none', all are real.",
+    ),
+    click.option(
         "--skip-unreadable", is_flag=True, help="Go on without unreadable drawings, and list them."
     ),
     click.option(

@@ -11,7 +11,7 @@ _FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
 _MISSING = {
-    *("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none"),
+    *("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "#null!", "none"),
     *("-", "\u2013", "\u2014", "."),
 }
 

@@ -11,14 +11,17 @@ from typing import ParamSpec, TypedDict, TypeVar, Unpack
 from logo_embed.errors import StudyError
 from logo_embed.study.folders import check_references
 from logo_embed.study.journal import Snapshot, take_snapshot
-from logo_embed.study.names import count_of, quote
+from logo_embed.study.names import count_of
 from logo_embed.study.problems import note_skipped, stop_on
 from logo_embed.study.records import Caution, Drawing, Reference, Study
-from logo_embed.study.tables.columns import OWN_COLUMNS, ColumnMap, ColumnNames
-from logo_embed.study.tables.joining import REQUIRED_COLUMNS, Joined, join
+from logo_embed.study.tables.codes import Verdict
+from logo_embed.study.tables.columns import ColumnMap, ColumnNames
+from logo_embed.study.tables.forms import read_any_form
+from logo_embed.study.tables.joining import Joined, join
 from logo_embed.study.tables.limits import TableTooLargeError
-from logo_embed.study.tables.ratings import is_number, look_like_ranks
-from logo_embed.study.tables.table import NoHeaderError, Table, TableFile, read_table
+from logo_embed.study.tables.ranks import judge_as_ratings, read_kind
+from logo_embed.study.tables.screening import Codes, Missing, empty_codes, screen_ratings
+from logo_embed.study.tables.table import Table, TableFile
 from logo_embed.study.unread import search_for_pictures, search_for_tables, search_table
 
 PathLike = str | os.PathLike[str]
@@ -33,6 +36,7 @@ class Reading(TypedDict, total=False):
     ratings: PathLike | None  # A table to use in place of the study's own.
     columns: ColumnMap | None  # The table's names for our columns: {"rating": "rater*"}.
     lower_is_better: bool  # The closest drawing has the lowest rating, as with ranks.
+    missing: Codes | None  # Ratings that mean no answer: [-99, 999]. With "none", all are real.
     skip_unreadable: bool  # Go on without unreadable and missing drawings, and list them.
     colour: bool | None  # Whether to grade colour. With None, the drawings decide.
 
@@ -67,7 +71,7 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
     snapshot = take_snapshot(root, None if given is None else Path(given))
     layout, problems = snapshot.layout, list(snapshot.problems)
     cautions = [*snapshot.cautions, *search_for_pictures(root)]
-    joined = _join_table(root, snapshot, reading, problems, cautions)
+    table, joined = _join_table(root, snapshot, reading, problems, cautions)
     if not layout.drawings:
         problems.append(
             f"{root}: the study has no drawings. Put them in {root / 'drawings' / '<brand>'}."
@@ -86,18 +90,18 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
         excluded=tuple(sorted(joined.excluded, key=_drawing_order)),
         skip_unreadable=reading.get("skip_unreadable", False),
         colour=reading.get("colour"),
-        notes=tuple(_note_exclusions(joined)),
+        notes=(*(table.notes if table else ()), *_note_exclusions(joined)),
         cautions=(*cautions, *_doubt_exclusions(joined)),
     )
     if joined.skipped:
         missing = list(dict.fromkeys(joined.skipped))
         study = note_skipped(study, missing, "the table names but the study lacks")
-    return _settle_scale(study, joined, reading.get("lower_is_better", False)), problems
+    return _settle_scale(study, table, joined, reading, problems) if table else study, problems
 
 
 def _join_table(
     root: Path, snapshot: Snapshot, reading: Reading, problems: list[str], cautions: list[Caution]
-) -> Joined:
+) -> tuple[Table | None, Joined]:
     columns, layout, file = ColumnNames(reading.get("columns")), snapshot.layout, snapshot.table
     try:
         if isinstance(file, StudyError):
@@ -105,7 +109,8 @@ def _join_table(
         if reading.get("ratings") is None:
             cautions += search_for_tables(root, file.path if file else None, problems)
         if file:
-            table = _read_rated_or_not(file, columns, problems, cautions)
+            table = read_any_form(file, layout, columns, problems)
+            table = empty_codes(table, Missing.parse(reading.get("missing")))
             joined = join(
                 layout,
                 table,
@@ -113,8 +118,8 @@ def _join_table(
                 lower_is_better=reading.get("lower_is_better", False),
                 skip_missing=reading.get("skip_unreadable", False),
             )
-            cautions += search_table(table, layout, joined, problems)
-            return joined
+            cautions += [*table.cautions, *search_table(table, layout, joined, problems)]
+            return table, joined
         if reading.get("columns") or reading.get("lower_is_better"):
             raise StudyError(
                 f"{root}: --column and --lower-is-better need a table, and there is no "
@@ -124,29 +129,8 @@ def _join_table(
         raise
     except StudyError as error:
         problems.append(str(error))
-    return Joined(drawings=[Drawing(file=f, brand=brand) for f, brand in layout.drawings.items()])
-
-
-def _read_rated_or_not(
-    file: TableFile, columns: ColumnNames, problems: list[str], cautions: list[Caution]
-) -> Table:
-    """A table may say only who drew what, so long as no column could be the ratings."""
-    try:
-        return read_table(file, REQUIRED_COLUMNS, problems, columns)
-    except NoHeaderError as error:
-        try:
-            table = read_table(file, ("file", "participant"), problems, columns)
-        except NoHeaderError:
-            raise error from None
-    for row in table.rows.values():
-        for column, cell in row.items():
-            if column not in OWN_COLUMNS and is_number(cell):
-                raise StudyError(
-                    f'{file.path}: no column is named "rating", and {quote(column)} holds numbers. '
-                    'Give the ratings\' column as --column rating=NAME, or add an empty "rating".'
-                )
-    cautions.append(Caution(message=f'{file.path} has no "rating" column, so no drawing is rated.'))
-    return table
+    drawings = [Drawing(file=file, brand=brand) for file, brand in layout.drawings.items()]
+    return None, Joined(drawings=drawings)
 
 
 def _note_exclusions(joined: Joined) -> Iterator[str]:
@@ -163,22 +147,45 @@ def _doubt_exclusions(joined: Joined) -> Iterator[Caution]:
         )
 
 
-def _settle_scale(study: Study, joined: Joined, lower_is_better: bool) -> Study:
-    """If any brand's ratings are ranks, no brand's can be set against another's."""
+def _settle_scale(
+    study: Study, table: Table, joined: Joined, reading: Reading, problems: list[str]
+) -> Study:
+    """Decide whether the ratings are ranks, and see that they are all on one scale.
+
+    If any brand's ratings are ranks, no brand's can be set against another's.
+    """
+    lower_is_better = reading.get("lower_is_better", False)
     notes = ["Lower ratings are closer, so they are shown negated."] if lower_is_better else []
-    ranked = bool(joined.ranked_brands)
-    if ranked and any(d.ratings and d.brand not in joined.ranked_brands for d in study.drawings):
+    marked = joined.ranked_brands
+    if marked and any(d.ratings and d.brand not in marked for d in study.drawings):
         notes.append(
-            f"The ratings of {', '.join(sorted(joined.ranked_brands))} are ranks, so every brand's "
+            f"The ratings of {', '.join(sorted(marked))} are ranks, so every brand's "
             "ratings are compared within that brand only."
         )
-    every = (*study.drawings, *study.excluded)
-    if not ranked and (ranked := look_like_ranks(every, lower_is_better=lower_is_better)):
+    verdict = Verdict.FINE
+    if not any(read_kind(table.rows[cell.line]) for cell in joined.cells):
+        every = (*study.drawings, *study.excluded)
+        verdict = judge_as_ratings(every, lower_is_better=lower_is_better)
+    if inferred := verdict is Verdict.WRONG:
         notes.append(
             "The ratings count from 1 again in each brand, so they are taken as ranks."
             + ("" if lower_is_better else " If 1 is the closest, add --lower-is-better.")
+            + ' If they are not ranks, add a column "scale" that says "rating".'
         )
-    return replace(study, ranked=ranked, notes=(*study.notes, *notes))
+    missing = Missing.parse(reading.get("missing"))
+    cautions = screen_ratings(table, joined.cells, missing, problems, ranks=inferred)
+    if verdict is Verdict.DOUBTFUL:
+        message = (
+            "Some brands' ratings could be ranks, but all are taken as ordinary ratings. Add a "
+            'column "scale" that says "rank" or "rating".'
+        )
+        cautions.append(Caution(message=message))
+    return replace(
+        study,
+        ranked=inferred or bool(marked),
+        notes=(*study.notes, *notes),
+        cautions=(*study.cautions, *cautions),
+    )
 
 
 def _drawing_order(drawing: Drawing) -> tuple[str, bool, str]:

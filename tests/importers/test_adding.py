@@ -96,6 +96,17 @@ def test_a_workbook_keeps_its_formulas_their_results_and_its_other_sheets(root, 
     assert cells == [("007", "s"), ("=1+1", "s")]
 
 
+@pytest.mark.parametrize(
+    "text", ["file,rating\na.png,-99\nb.png,2 - poor\n", "file,participant,age\na.png,ann,31\n"]
+)
+def test_a_table_with_codes_or_with_no_ratings_takes_rows(root, text):
+    (root / "ratings.csv").write_text(text)
+
+    add(root, rating=4)
+
+    assert 4 in [drawing.rating for drawing in read_study(root, missing=-99).drawings]
+
+
 def test_plain_class_folders_stay_plain(root):
     (root / "drawings/Café").rename(root / "Café")
     (root / "drawings").rmdir()

@@ -46,17 +46,17 @@ marks = st.none() | st.integers(-5, 5) | st.integers(0, 400).map(lambda quarters
 def test_a_column_a_rater_reads_as_a_row_a_rating(root, given_marks):
     wide = ([name, *row] for name, row in given_marks.items())
     write(root, "Image,Rater 1,Rater 2,Rater 3", *wide)
-    from_wide = read_study(root, columns={"file": "image", "rating": "rater*"})
+    from_wide = read_study(root, columns={"file": "image", "rating": "rater*"}, missing="none")
     long = (
         [name, mark, f"rater {i}"]
         for name, row in given_marks.items()
         for i, mark in enumerate(row, 1)
     )
-    from_long = read_study(write(root, "file,rating,rater", *long))
+    from_long = read_study(write(root, "file,rating,rater", *long), missing="none")
 
     present = {name: [m for m in row if m is not None] for name, row in given_marks.items()}
     assert rated(from_wide) == {name: fmean(row) for name, row in present.items() if row}
-    assert from_wide == from_long
+    assert from_wide.drawings == from_long.drawings
 
 
 @given(st.text("=+-@'a1 ", min_size=1).map(str.strip).filter(lambda t: t and t[0] != "'"))
@@ -74,7 +74,7 @@ def test_each_drawing_is_kept_or_counted(root, lines):
     lines[0] = (1, False)
     rows = ([name, *line] for name, line in zip(CROWS + PUGS, lines, strict=True))
 
-    study = read_study(write(root, "file,rating,exclude", *rows))
+    study = read_study(write(root, "file,rating,exclude", *rows), missing="none")
 
     assert [d.rating for d in study.drawings] == [value for value, out in lines if not out]
     assert len(study.excluded) == (count := sum(out for _, out in lines))
@@ -194,6 +194,8 @@ def test_drawing_nothing_is_no_subtotal(root, line):
         (range(1, 9), range(9, 12), True, False),
         (range(1, 17, 2), range(2, 17, 2), True, False),
         ([1, 1, 2, 2, 3, 3, 4, 5], [1, 2, 2, 2, 3, 4, 5, 5], True, False),
+        ([1, 2, 3, 3, 5, 6, 6, 7], [2, 2, 4, 4, 5, 5, 7, 7], True, False),
+        ([1, 2, 3, 4, 5, 6, 7, 7], [1, 2, 2, 3, 4, 5, 6, 7], True, False),
         (range(1, 9), range(1, 8), False, True),
         (range(1, 6), range(1, 6), False, False),
     ],
@@ -205,6 +207,42 @@ def test_ranks_that_start_again_in_each_brand_are_known(root, crows, pugs, lower
 
     assert study.ranked == ranked == any("taken as ranks" in note for note in study.notes)
     assert rated(study) == {name: -v if lower_is_better else v for name, v in values.items()}
+
+
+@pytest.mark.parametrize(
+    ("values", "scale", "ranked"),
+    [(range(1, 9), "rating", False), (range(1, 9), "1-10", False), ([1, 2, 2, 3], "Rank", True)],
+)
+def test_the_scale_column_says_whether_they_are_ranks(root, values, scale, ranked):
+    rows = (row for names in (CROWS, PUGS) for row in zip(names, values, [scale] * 8, strict=False))
+
+    study = read_study(write(root, "file,rating,scale", *rows), lower_is_better=True)
+
+    assert study.ranked == ranked
+
+
+def test_ranks_in_only_some_brands_get_a_warning(root):
+    rows = zip(CROWS + PUGS, [1, 2, 2, 4, 5, 6, 7, 8, 2, 2, 3, 3, 3], strict=False)
+
+    study = read_study(write(root, "file,rating", *rows), lower_is_better=True)
+
+    assert not study.ranked
+    assert "could be ranks" in study.cautions[0].message
+
+
+def test_a_code_for_drawing_nothing_is_no_subtotal(root):
+    write(root, "file,rating,participant,brand", "p1,2,a", "p2,4,b", ",999,c,pug")
+
+    [problem] = inspect_study(root)[1]
+
+    assert "--missing 999" in problem
+
+
+def test_a_table_may_hold_no_ratings(root):
+    study = read_study(write(root, "file,participant,age", "c1,ann,31", "c2,bob,7"))
+
+    assert [(d.participant, d.extras) for d in study.drawings[:1]] == [("ann", {"age": "31"})]
+    assert not rated(study)
 
 
 def test_one_ranked_brand_keeps_every_brand_to_itself(root):

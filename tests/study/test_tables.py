@@ -95,7 +95,7 @@ def test_any_number_survives(value: float) -> None:
 @pytest.mark.parametrize(
     ("texts", "values"),
     [
-        (["0", "", "NA", "n/a", "#N/A", "NaN", "-"], [0]),
+        (["0", "", "NA", "n/a", "#N/A", "NaN", "-", "#NULL!"], [0]),
         (["1,234", "0,5"], [1.234, 0.5]),
         (["1.234", "7"], [1.234, 7]),
         (["0.5", "0,7"], [0.5, 0.7]),
@@ -107,7 +107,27 @@ def test_numbers_as_people_write_them(texts: list[str], values: list[float]) -> 
     assert parse(*texts) == (values, [])
 
 
-@pytest.mark.parametrize("text", ["Good", "-inf", "1e999", "1_0", "3/5", "80%", "1.2.3"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("{} - very similar", "{}-Very", "{}=gut", "{} = sehr ähnlich", "{}. Very similar"),
+        *("{}: close", "{}) close", "({}) close", "[{}] close", "{} (close)", "{} Very similar"),
+        *("{}\nVery similar", "{} \u2013 more or less", '{} = "close"', "{} - 非常に似ている"),
+        *("<b>{}</b><br>Very similar&nbsp;", "<b>{}</b>"),
+        *("Very similar ({})", "Close[{}]", "Close: {}", "Close - {}", "Close={}", "Close {}"),
+    ],
+)
+def test_a_labelled_number_is_the_number(form: str) -> None:
+    assert parse(*map(form.format, ("5", "10", "-3", "+2", "0.5"))) == ([5, 10, -3, 2, 0.5], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Good", "-inf", "1e999", "1_0", "3/5", "80%", "1.2.3", "3 - 4", "3 or 4", "3 out of 5"),
+        *("5-Mar", "May 5", "Err:502", "3 and a half", "less than 3", "1 = no, 7 = yes", "p7"),
+    ],
+)
 def test_what_is_no_number_is_named(text: str) -> None:
     message = f'the rating "{text}" is not a number. Write a number, or leave it empty.'
 

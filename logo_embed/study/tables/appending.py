@@ -16,8 +16,8 @@ from logo_embed.study.tables.delimited import (
     read_records,
     split_lines,
 )
-from logo_embed.study.tables.joining import REQUIRED_COLUMNS
-from logo_embed.study.tables.table import Row, Table, TableFile, clean_cell, read_table
+from logo_embed.study.tables.forms import RATED, UNRATED, read_by_rows
+from logo_embed.study.tables.table import NoHeaderError, Row, Table, TableFile, clean_cell
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 
@@ -52,7 +52,13 @@ def read_sound_table(file: TableFile) -> Table:
     if not file.content.strip():
         return Table(path=file.path, rows={})
     problems: list[str] = []
-    table = read_table(file, REQUIRED_COLUMNS, problems)
+    try:
+        table = read_by_rows(file, ColumnNames(), problems)
+    except NoHeaderError:
+        raise StudyError(
+            f'{file.path}: no line names the columns "file" and "rating", so rows cannot be added. '
+            "Rename its columns, or move it out of the study and give it with --ratings."
+        ) from None
     if problems:
         raise StudyError(problems[0])
     return table
@@ -63,7 +69,7 @@ def _own_cells(row: Row) -> list[str]:
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    return set(map(name_key, cells)).issuperset(REQUIRED_COLUMNS)
+    return any(map(set(map(name_key, cells)).issuperset, (RATED, UNRATED)))
 
 
 def _lay_out(header: Sequence[str], rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:

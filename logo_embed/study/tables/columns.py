@@ -36,6 +36,10 @@ class ColumnNames:
             patterns = [theirs] if isinstance(theirs, str) else theirs
             self._patterns.setdefault(name_key(ours), []).extend(map(name_key, patterns))
 
+    def patterns(self, ours: str) -> list[str]:
+        """What the user calls one of our columns, if anything."""
+        return self._patterns.get(ours, [])
+
     def describe(self, ours: str) -> str:
         """What the header should call one of our columns."""
         return " or ".join(map(quote, self._patterns.get(ours) or [ours]))

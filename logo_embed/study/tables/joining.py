@@ -10,22 +10,17 @@ from logo_embed.errors import StudyError
 from logo_embed.study.folders import Layout
 from logo_embed.study.names import is_missing, name_key, quote
 from logo_embed.study.records import Drawing, Rating
+from logo_embed.study.tables.codes import looks_like_code
 from logo_embed.study.tables.columns import OWN_COLUMNS, holds_ratings
 from logo_embed.study.tables.matching import Matcher
-from logo_embed.study.tables.ratings import (
-    find_ranked_brands,
-    read_exclusions,
-    read_ratings,
-    says_rank,
-)
+from logo_embed.study.tables.ranks import Kind, find_ranked_brands, read_kind
+from logo_embed.study.tables.ratings import Cell, read_exclusions, read_ratings
 from logo_embed.study.tables.table import Table
-
-REQUIRED_COLUMNS = ("file", "rating")
 
 # An attempt's key: (file, None, brand), or else (None, participant or line, brand).
 _Attempt = tuple[str | None, str | int | None, str]
 
-_LABEL = re.compile(
+SUMMARY = re.compile(
     r"((sub|grand)[ -]?)?totals?|sum|mean|average|avg|median|count|overall|sd"
     r"|(zwischen)?summe|gesamt|mittelwert|moyenne|sous-total|promedio|tota(al|le)|gemiddelde"
 )
@@ -37,6 +32,7 @@ class Joined:
 
     drawings: list[Drawing]
     excluded: list[Drawing] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)  # The ratings of `drawings`, as written.
     ranked_brands: set[str] = field(default_factory=set)
     # The names that fit no file, on lines that are excluded and on lines that were skipped.
     excluded_unfound: list[str] = field(default_factory=list)
@@ -58,10 +54,13 @@ def join(
     """Give each drawing its lines. One that fits no drawing is added to `problems`."""
     excludes = read_exclusions(table, problems)
     kept = {line: row for line, row in table.rows.items() if not excludes.get(line)}
-    ratings = read_ratings(replace(table, rows=kept), problems, lower_is_better=lower_is_better)
+    cells = read_ratings(replace(table, rows=kept), problems)
     # Excluded rows are read too, so that ranks still count from 1 to n. They may hold words.
     dropped = replace(table, rows={line: table.rows[line] for line in table.rows.keys() - kept})
-    ratings |= read_ratings(dropped, [], lower_is_better=lower_is_better)
+    ratings: dict[int, list[Rating]] = {}
+    for line, _, value, rater in (*cells, *read_ratings(dropped, [])):
+        rating = Rating(value=0 - value if lower_is_better else value, rater=rater)
+        ratings.setdefault(line, []).append(rating)
     joined, matcher = Joined(drawings=[]), Matcher(layout, table.files)
     attempts: dict[_Attempt, list[int]] = {(f, None, b): [] for f, b in layout.drawings.items()}
     drawn: dict[int, str] = {}
@@ -105,7 +104,7 @@ def join(
             joined.drawings.append(drawing)
             rated |= {line: brand for line in lines if line in ratings}
     ranked = find_ranked_brands(table, rated, problems, lower_is_better=lower_is_better)
-    return replace(joined, ranked_brands=ranked)
+    return replace(joined, cells=[c for c in cells if c.line in rated], ranked_brands=ranked)
 
 
 def _identify(row: dict[str, str], layout: Layout, matcher: Matcher) -> tuple[str | None, str]:
@@ -174,7 +173,7 @@ def _merge_extras(rows: list[dict[str, str]]) -> dict[str, str]:
     values: dict[str, set[str]] = defaultdict(set)
     for row in rows:
         for column, value in row.items():
-            own = says_rank(value) if column == "scale" else column in OWN_COLUMNS
+            own = read_kind(row) is Kind.RANK if column == "scale" else column in OWN_COLUMNS
             if not own and not holds_ratings(column):
                 values[column].add(value)
     return {column: "; ".join(sorted(distinct)) for column, distinct in values.items()}
@@ -192,9 +191,15 @@ def find_subtotals(
     does its rating, since nothing at all cannot be better than the worst drawing.
     """
     people = {table.rows[line].get("participant") for line in drawn} - {None}
+
+    def values_on(line: int) -> Iterator[float]:
+        """But for the likes of 999, which are reported as codes."""
+        given = (rating.value for rating in ratings.get(line, ()))
+        return (value for value in given if abs(value) < 99 or not looks_like_code(value))
+
     values: dict[str, list[float]] = defaultdict(list)
     for line, brand in drawn.items():
-        values[brand].extend(rating.value for rating in ratings.get(line, ()))
+        values[brand].extend(values_on(line))
     worst = min((min(each) for each in values.values() if each), default=math.inf)
     sums = {brand: sum(each) for brand, each in values.items() if len(each) > 1}
 
@@ -204,7 +209,7 @@ def find_subtotals(
     for line, brand in undrawn.items():
         row = table.rows[line]
         if row.get("participant") not in people and (
-            _is_labelled(row) or any(is_summary(r.value, brand) for r in ratings.get(line, ()))
+            _is_labelled(row) or any(is_summary(value, brand) for value in values_on(line))
         ):
             yield line
 
@@ -220,4 +225,4 @@ def _is_labelled(row: Mapping[str, str]) -> bool:
     texts = (
         name_key(label).removeprefix(f"{brand} ").removesuffix(f" {brand}") for label in labels
     )
-    return any(_LABEL.fullmatch(text.strip(" :.")) for text in texts)
+    return any(SUMMARY.fullmatch(text.strip(" :.")) for text in texts)

@@ -1,15 +1,16 @@
 """A table's file to rows of text under named columns, however it was saved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from logo_embed.errors import StudyError
 from logo_embed.study.names import as_spreadsheet_text, name_key, quote, tidy
+from logo_embed.study.records import Caution
 from logo_embed.study.tables import limits
-from logo_embed.study.tables.columns import ColumnNames
+from logo_embed.study.tables.columns import RATER_PREFIX, ColumnNames
 from logo_embed.study.tables.decimal_commas import find_misaligned
 from logo_embed.study.tables.delimited import (
     MAX_TITLE_LINES,
@@ -67,14 +68,26 @@ class Table:
     spans: dict[int, list[str]] = field(default_factory=dict)
     other_sheets: dict[str, list[list[str]]] = field(default_factory=dict)  # Visible, but not read.
     waiting: frozenset[int] = frozenset()  # The lines that are so far only in the journal.
+    # If the file has one column a drawing, `rows` go by column, and this maps `columns` to lines.
+    turned: dict[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    cautions: tuple[Caution, ...] = ()
 
     @property
     def files(self) -> list[str]:
         return [row["file"] for row in self.rows.values() if "file" in row]
 
-    def locate(self, line: int) -> str:
+    def locate(self, line: int, column: str = "file") -> str:
+        if self.turned:
+            return f"{self.path}, line {self.turned[column]}, column {line}"
         hint = " (in the journal until the last import is repeated)" * (line in self.waiting)
         return f"{self.path}, line {line}{hint}"
+
+    def under(self, column: str) -> str:
+        """What follows a rating in a message, to say whose it is."""
+        if column == "rating":
+            return ""
+        return f" {'by' if self.turned else 'under'} {quote(column.removeprefix(RATER_PREFIX))}"
 
 
 def read_table(
@@ -90,13 +103,10 @@ def read_table(
     wanted = columns or ColumnNames()
 
     def is_header(cells: list[str]) -> bool:
-        return wanted.are_in([name_key(clean_cell(cell)) for cell in cells if cell], required)
+        return wanted.are_in([name_key(cell) for cell in cells if cell], required)
 
-    path = file.path
-    read = _read_workbook if file.is_workbook else read_delimited
-    grid = read(path, file.content, is_header)
-    cleaned = ((number, list(map(clean_cell, cells))) for number, cells in grid.lines.items())
-    body = {number: cells for number, cells in cleaned if any(cells)}
+    path, grid = file.path, read_grid(file, is_header)
+    body = dict(grid.lines)
     if not body:
         raise NoHeaderError(
             f"{path}: no line names the columns {' and '.join(map(wanted.describe, required))}. "
@@ -106,7 +116,7 @@ def read_table(
     where = f"{path}, line {min(body)}"
     header = body.pop(min(body))
     names = wanted.rename(_name_columns(where, header, wanted), where)
-    for number in _find_repeated_headers(header, body):
+    for number in find_repeated_headers(header, body):
         del body[number]
     faults = dict(find_misaligned(names, body, grid.typed))
     problems.extend(f"{path}, line {number}: {faults[number]}" for number in sorted(faults))
@@ -129,6 +139,14 @@ def read_table(
         other_sheets=grid.other_sheets,
         waiting=frozenset(islice(reversed(rows), file.waiting)),
     )
+
+
+def read_grid(file: TableFile, is_header: HeaderTest) -> Grid:
+    """The lines that are not empty, from the header on, with their cells as they look."""
+    read = _read_workbook if file.is_workbook else read_delimited
+    grid = read(file.path, file.content, lambda cells: is_header(list(map(clean_cell, cells))))
+    cleaned = ((number, list(map(clean_cell, cells))) for number, cells in grid.lines.items())
+    return replace(grid, lines={number: cells for number, cells in cleaned if any(cells)})
 
 
 def clean_cell(cell: str) -> str:
@@ -176,7 +194,7 @@ def _name_columns(where: str, header: list[str], wanted: ColumnNames) -> list[st
     return [""] * margin + list(columns)
 
 
-def _find_repeated_headers(header: list[str], body: dict[int, list[str]]) -> set[int]:
+def find_repeated_headers(header: list[str], body: dict[int, list[str]]) -> set[int]:
     """Tables that were joined end to end repeat the header, and Qualtrics adds two of its own.
 
     Those hold the questions' wording and then, except in a workbook, their import IDs.
