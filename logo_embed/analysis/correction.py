@@ -11,7 +11,7 @@ from logo_embed.metrics.concordance import linear_agreement, number_cells
 from logo_embed.metrics.jackknife import Jackknife
 from logo_embed.metrics.prediction_powered import LEAST_PARTICIPANTS, Totals, estimate_totals
 from logo_embed.metrics.sampling import PLAIN, SLIGHT, find_unsampled, measure_shift
-from logo_embed.metrics.scales import is_workable_scale, mark_strays, standings
+from logo_embed.metrics.scales import is_workable_scale, standings
 from logo_embed.study.names import count_of, quote
 
 
@@ -38,7 +38,6 @@ def plan_correction(
     if reason := _fault_in_ratings(grades, sample) or _fault_in_sample(grades, sample, by, seed):
         return None, reason
 
-    ratings[mark_strays(ratings, ratings[sample])] = np.nan
     unrated = np.isnan(ratings)
     judged = ratings[blank & ~unrated]
     blank_rating = float(judged.mean() if len(judged) else ratings[sample].min())
@@ -90,11 +89,6 @@ def _fault_in_ratings(grades: Grades, sample: np.ndarray) -> str | None:
         )
     if ratings.min() == ratings.max():
         return "they are all the same."
-    if len(strays := ratings[mark_strays(ratings, ratings)]):
-        return (
-            f"{strays[0]:g} lies far from the rest. If it stands for no rating, leave its cell "
-            "empty."
-        )
     if not is_workable_scale(ratings):
         return "their scale is too large or too fine. Rescale them, to 0 to 100 for instance."
     if grades.level == "ratings" and grades.trained_on is None:

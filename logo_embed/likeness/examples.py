@@ -11,7 +11,7 @@ from logo_embed.likeness.ruler import Ruler
 from logo_embed.metrics import brand_means
 from logo_embed.metrics.jackknife import Jackknife
 from logo_embed.metrics.sampling import measure_shift
-from logo_embed.metrics.scales import is_workable_scale, mark_strays, standings
+from logo_embed.metrics.scales import is_workable_scale, standings
 
 MOST_EXAMPLES = 4000  # Learning takes time cubic in their number.
 
@@ -111,11 +111,6 @@ def _fault_in_ratings(examples: Examples, folds: np.ndarray) -> str | None:
         return (
             f"that takes at least {LEAST_RATED} rated drawings, by {LEAST_PARTICIPANTS} "
             "participants, and ratings that vary."
-        )
-    if len(strays := ratings[mark_strays(ratings, ratings)]):
-        return (
-            f"{strays[0]:g} lies far from the rest. If it stands for no rating, leave its cell "
-            "empty."
         )
     # Grades on the raters' scale are float32, here and in a server.
     if not is_workable_scale(ratings):

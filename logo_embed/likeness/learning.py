@@ -17,7 +17,6 @@ from logo_embed.likeness.regressions import (
     learn_to_recognise,
 )
 from logo_embed.likeness.ruler import Ruler, same_pictures
-from logo_embed.metrics.scales import STRAY
 
 _log = logging.getLogger(__name__)
 
@@ -85,16 +84,11 @@ def _learn_brands(grader: LearntGrader, examples: Examples) -> tuple[LearntGrade
 def _learn_ratings(
     grader: LearntGrader, examples: Examples, places: np.ndarray, blank_ratings: Iterable[float]
 ) -> LearntGrader:
-    """The grader on the raters' scale.
-
-    What raters gave to blanks counts only towards the bottom of the scale, and not even that if
-    it lies so far below as to be a code for "missing".
-    """
+    """The grader on the raters' scale. What they gave to blanks counts only towards its bottom."""
     slope, templates, offsets, predicted = calibrate(examples, places)
     rated = ~np.isnan(examples.ratings)
     ratings = examples.ratings[rated]
-    low, high = ratings.min(), ratings.max()
-    low = min([low, *(each for each in blank_ratings if each > low - STRAY * (high - low))])
+    low, high = min([ratings.min(), *blank_ratings]), ratings.max()
     span = high - low
     grader = _add_corrections(
         grader, examples, slope / span, templates / span, (offsets - low) / span

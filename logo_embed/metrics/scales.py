@@ -3,8 +3,6 @@
 import numpy as np
 import scipy
 
-STRAY = 8  # A rating this many times the others' spread away from them is no rating.
-
 
 def magnitude(values: np.ndarray) -> float:
     """What to divide by to bring values within ±1, where their squares cannot overflow."""
@@ -15,12 +13,6 @@ def round_off(values: np.ndarray) -> np.ndarray:
     """Ten digits of the largest, so that equal means tie however they were summed."""
     unit = magnitude(values)
     return (values / unit).round(10) * unit
-
-
-def mark_strays(values: np.ndarray, ratings: np.ndarray) -> np.ndarray:
-    """Which values lie so far from the middle 80% of `ratings` that they must be codes."""
-    low, high = np.quantile(ratings, (0.1, 0.9), method="nearest")
-    return (np.abs(values - (low + high) / 2) > STRAY * (high - low)) & (high > low)
 
 
 def is_workable_scale(ratings: np.ndarray) -> bool:

@@ -96,7 +96,6 @@ def test_every_output_says_which_scale_it_is_on():
         (PEOPLE < 3, RATINGS, "at least 20 rated"),
         (PEOPLE < 4, RATINGS, "by 5 participants"),
         (True, np.full(300, 3), "all the same"),
-        (True, np.r_[-999, RATINGS[1:]], "-999 lies far"),
         (True, RATINGS * 1e200, "too large or too fine"),
         (THIRD, -RATINGS, "higher rating must mean closer"),
         (STANDING > 0.7, RATINGS, "mostly the best"),
@@ -135,7 +134,7 @@ def test_an_even_deal_over_unequal_brands_is_fair():
     assert plan_correction(replace(grades, framed=framed, likeness=QUALITY + brands), None, 0)[0]
 
 
-@pytest.mark.parametrize(("given", "counted"), [(np.nan, None), (-999, None), (0, 0)])
+@pytest.mark.parametrize(("given", "counted"), [(np.nan, None), (0, 0)])
 def test_an_unrated_blank_counts_as_rated_blanks_do_or_else_as_the_lowest(given, counted):
     blank = (BRANDS == 0) & (PEOPLE < 20)
     ratings = np.r_[given, np.where(blank, np.nan, RATINGS)[1:]]

@@ -124,16 +124,6 @@ def test_grades_follow_the_raters_scale(step, start):
     assert (likeness - start) / step == pytest.approx(usual, abs=0.002)
 
 
-def test_a_code_for_missing_on_a_blank_is_not_the_bottom_of_the_scale():
-    framed, *features = rated_on(1, 0)
-    blank = np.arange(80) % 25 == 0
-    coded = replace(framed, blank=blank, ratings=np.where(blank, -999, framed.ratings))
-
-    grades = cross_fit(coded, *features, None, seed=0)
-
-    assert grades.likeness.min() == framed.ratings[~blank].min()
-
-
 def test_a_model_of_one_brand_gets_no_credit_for_coarse():
     framed, features, _ = make_up([0] * 4, range(4), [0.5] * 4, [[]] * 4)
     trained = np.arange(4) < 3

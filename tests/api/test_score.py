@@ -33,10 +33,9 @@ def test_score_uses_the_most_that_a_study_allows_and_says_which(cli, own_study, 
     ("change", "note"),
     [
         (lambda rows: [r | {"rating": 11 - float(r["rating"])} for r in rows], "must mean closer"),
-        (lambda rows: [rows[0] | {"rating": -99}, *rows[1:]], "-99 lies far"),
         (lambda rows: [r | {"rating": 3} for r in rows], "ratings that vary"),
     ],
-    ids=["reversed", "missing-value-code", "constant"],
+    ids=["reversed", "constant"],
 )
 def test_faulty_ratings_are_not_learnt_from(change, note, own_study):
     edit_table(own_study, change)
