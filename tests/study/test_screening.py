@@ -98,6 +98,7 @@ def test_a_code_is_found_however_many_cells_hold_it(root, seed, code, count):
         range(1, 37),
         NORMAL,
         np.exp(2 * NORMAL),
+        [1, 2, 3, 4, 4, 5, 5, 5, 5, 7, 7, 8, 9],
         [3, 9],
         [10, 60, 99],
     ],

@@ -169,9 +169,11 @@ def _judge_digits(tail: _Tally, rest: _Tally, *, common: bool) -> Verdict:
     m, k = rest.counts[rest.values > rest.values[-1] - 0.999 * step].sum(), tail.counts[0]
     t = np.arange(1, g + 1) / max(g + 1, 1)
     expected = np.sum(m ** (1 - t) * k**t)
-    # Scales from 0 to 10 and from -3 to 3 have these points, and so may a long, thin tail.
-    is_usual = (rest.values[0] == 0 and rest.reach > 6) or (
-        rest.is_whole and max(rest.reach, tail.reach) <= 3
+    # Scales that run on through 7, from 0 to 10 or from -3 to 3 have these points. So may a tail.
+    is_usual = (
+        tail.values[0] == 7
+        or (rest.values[0] == 0 and rest.reach > 6)
+        or (rest.is_whole and max(rest.reach, tail.reach) <= 3)
     )
     is_thin = m == k == 1 and tail.values[0] < FAR * rest.reach
     if common and not is_usual and not is_thin:
