@@ -4,9 +4,12 @@ from pathlib import Path
 
 from logo_embed.importers.entries import Imported, require_brand_name
 from logo_embed.importers.merging import importing
-from logo_embed.importers.scans import Pattern, read_scans
+from logo_embed.importers.nesting import ExportColumns
+from logo_embed.importers.pages import PageChoice
+from logo_embed.importers.patterns import Pattern
+from logo_embed.importers.scans import Scans, read_scans
 from logo_embed.importers.sheets import Sheet, read_sheet
-from logo_embed.importers.trials import ExportColumns, read_trials
+from logo_embed.importers.trials import read_trials
 from logo_embed.study.reading import PathLike
 
 
@@ -18,7 +21,7 @@ def import_table(
     participant_column: str | None = None,
     data: PathLike,
 ) -> Imported:
-    """Add the pictures held as base64 in a CSV, JSON or JSON Lines file, or a folder of them."""
+    """Add the pictures held in a CSV, JSON or JSON Lines file, or in a folder or zip of them."""
     columns = ExportColumns.by_name(picture_column, brand_column, participant_column)
     with importing(Path(export), Path(data)) as merger:
         merger.add(read_trials(Path(export), columns, merger.existing, merger.result))
@@ -31,19 +34,26 @@ def import_files(
     pattern: str,
     data: PathLike,
     brand: str | None = None,
+    pages: str | None = None,
     inside_box: bool = False,
 ) -> Imported:
-    """Add the pictures under a folder, reading their brands and other fields from their names.
+    """Add the pictures in a folder, a zip or one file, reading their fields from their names.
 
-    `brand` is that of them all, for names that have none. `inside_box` keeps only what is inside
-    each form's printed box.
+    Each page of a PDF or a TIFF is a drawing, or those of `pages`, such as "2-5" or "odd". `brand`
+    is that of them all, for names that have none. `inside_box` keeps only what is inside each
+    form's printed box.
     """
     if brand is not None:
         require_brand_name(brand)
-    source, reader = Path(folder), Pattern(pattern, needs_brand=brand is None)
-    with importing(source, Path(data)) as merger:
-        existing, result = merger.existing, merger.result
-        merger.add(read_scans(source, reader, existing, result, brand=brand, inside_box=inside_box))
+    scans = Scans(
+        source=Path(folder),
+        pattern=Pattern(pattern, needs_brand=brand is None),
+        brand=brand,
+        pages=PageChoice(pages),
+        inside_box=inside_box,
+    )
+    with importing(scans.source, Path(data)) as merger:
+        merger.add(read_scans(scans, merger.existing, merger.result))
     return merger.result
 
 
@@ -54,6 +64,7 @@ def import_sheet(
     columns: int,
     brand: str,
     data: PathLike,
+    page: int | None = None,
     crop: tuple[int, int, int, int] | None = None,
     count: int | None = None,
     best_first: bool = False,
@@ -63,10 +74,12 @@ def import_sheet(
 
     `crop` is the left, top, right and bottom of the grid, in pixels. `count` is the number of
     drawings, if the last are blank. `continues` makes it the next page of the brand's ranking.
+    `page` chooses one of a PDF or a TIFF.
     """
     require_brand_name(brand)
     sheet = Sheet(
         path=Path(picture),
+        page=page,
         brand=brand,
         rows=rows,
         columns=columns,

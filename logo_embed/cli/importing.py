@@ -18,12 +18,12 @@ def importing() -> None:
 
 @importing.command()
 @click.argument("export", type=options.PATH)
-@click.option("--picture-column", required=True, help="The column of base64 or data URLs.")
+@click.option("--picture-column", required=True, help="The column or field of base64 or data URLs.")
 @click.option("--brand-column", required=True, help="The column that says what was to be drawn.")
 @click.option("--participant-column", help="The column that says who drew it.")
 @_data
 def table(export: Path, **settings: Any) -> None:
-    """Add pictures held in a CSV, JSON or JSON Lines file, or a folder of them."""
+    """Add pictures held in a CSV, JSON or JSON Lines file, or a folder or zip of them."""
     from logo_embed import api
 
     _show(api.import_table(export, **settings))
@@ -33,10 +33,11 @@ def table(export: Path, **settings: Any) -> None:
 @click.argument("folder", type=options.PATH)
 @click.option("--pattern", required=True, help="Such as '{participant}_{trial}_{brand}'.")
 @click.option("--brand", help="The brand of every picture, if their names have none.")
+@click.option("--pages", help="Only these pages of each PDF or TIFF, such as 2-5 or odd.")
 @click.option("--inside-box", is_flag=True, help="Keep only what is inside a form's printed box.")
 @_data
 def files(folder: Path, **settings: Any) -> None:
-    """Add a folder's pictures, reading their names."""
+    """Add the pictures and scanned pages in a folder, a zip or one file."""
     from logo_embed import api
 
     _show(api.import_files(folder, **settings))
@@ -55,6 +56,7 @@ def _parse_crop(_context: click.Context, _option: object, text: str | None) -> o
 @click.option("--rows", required=True, type=int, help="Counting a part-filled last row.")
 @click.option("--columns", required=True, type=int, help="The number of cells in a full row.")
 @click.option("--brand", required=True, help="The brand that the sheet shows.")
+@click.option("--page", type=int, help="Which page of a PDF or TIFF is the sheet.")
 @click.option(
     "--crop",
     metavar="LEFT,TOP,RIGHT,BOTTOM",

@@ -1,21 +1,17 @@
 """What cutting a form and cutting a sheet both need: the whole picture, and where its ink is."""
 
-from pathlib import Path
-
 import numpy as np
 import scipy
 from PIL import Image
 
-from logo_embed.pictures.decoding import read_full_size
 from logo_embed.pictures.paper import FAINTEST_INK
 
 _DUST = 0.015  # Of a picture's side. Nobody draws a logo in a few marks as small as this.
 _MOST_SPECKS = 12
 
 
-def open_whole(path: Path) -> Image.Image:
-    """A picture at its full size, upright and on white, in grey or RGB."""
-    picture = read_full_size(path)
+def on_white(picture: Image.Image) -> Image.Image:
+    """A picture in grey or RGB."""
     if picture.mode != "RGBA":
         return picture
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")

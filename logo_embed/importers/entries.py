@@ -11,7 +11,7 @@ from typing import BinaryIO
 from PIL import Image, PngImagePlugin
 
 from logo_embed.errors import UsageError
-from logo_embed.provenance import digest, digest_file
+from logo_embed.provenance import digest
 from logo_embed.study.names import name_key, tidy
 
 # Columns that the importers fill themselves, so a field of the same name has to move aside.
@@ -39,6 +39,7 @@ class Entry:
     name: str = ""  # For its file. It must be the same each time that the source is imported.
     picture: bytes | None = None
     fields: Mapping[str, str] = field(default_factory=dict)  # By the `name_key` of each column.
+    fault: str = ""  # What to say if the picture cannot be read, where the importer knows better.
     unique: bool = False  # Its origin is its own even if it is blank, as a sheet's cell is.
 
 
@@ -61,18 +62,19 @@ def require_brand_name(brand: str) -> None:
         raise UsageError("--brand is empty. Give the brand's name.")
 
 
-def encode_cutting(picture: Image.Image, origin: str) -> bytes:
+def encode_cutting(picture: Image.Image, *origins: str) -> bytes:
     """A PNG that remembers what it was cut from, so that cutting it again adds no second one."""
     note, stream = PngImagePlugin.PngInfo(), io.BytesIO()
-    note.add_text(_ORIGIN, origin)
+    note.add_text(_ORIGIN, "\n".join(dict.fromkeys(origins)))
     picture.save(stream, "PNG", pnginfo=note, compress_level=3, icc_profile=None)
     return stream.getvalue()
 
 
-def find_origin(path: Path) -> str:
-    """What a cutting was cut from, or else the digest of the file itself."""
-    with path.open("rb") as stream:
-        return _read_note(stream) or digest_file(path)
+def find_origins(stream: BinaryIO) -> list[str]:
+    """What a cutting was cut from, or else the file's digest. Two files that share one are one."""
+    note = _read_note(stream)
+    stream.seek(0)
+    return note.split("\n") if note else [digest(stream.read())]
 
 
 def set_aside(column: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from logo_embed.errors import StudyError
-from logo_embed.importers.entries import as_file_name, find_origin
+from logo_embed.importers.entries import as_file_name, find_origins
 from logo_embed.study.folders import is_folder, list_folder, walk
 from logo_embed.study.journal import new_table, take_snapshot
 from logo_embed.study.names import is_missing, name_key, quote
@@ -69,13 +69,15 @@ class ExistingStudy:
         return folder
 
     def by_origin(self, folder: Path) -> dict[str, list[ExistingDrawing]]:
-        """A brand's drawings, by `find_origin`."""
+        """A brand's drawings, by each of their `find_origins`."""
         brand = name_key(folder.name)
         if brand not in self._origins:
             self._origins[brand] = defaultdict(list)
             for known in self.drawings[brand]:
                 if (self.root / known.file).is_file():
-                    self._origins[brand][find_origin(self.root / known.file)].append(known)
+                    with (self.root / known.file).open("rb") as stream:
+                        for origin in find_origins(stream):
+                            self._origins[brand][origin].append(known)
         return self._origins[brand]
 
     def list_foreign(self, folder: Path) -> list[str]:

@@ -1,9 +1,11 @@
 """Decide what each entry adds to a study: a file, a row, both or neither."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,16 +18,30 @@ from logo_embed.importers.entries import (
     Imported,
     as_cell,
     as_file_name,
-    find_origin,
+    find_origins,
 )
 from logo_embed.importers.existing import ExistingDrawing, ExistingStudy
+from logo_embed.importers.gps import drop_position
+from logo_embed.importers.logs import drop_logs
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, frame, is_blank
 from logo_embed.study.journal import Addition, adding_to
 from logo_embed.study.names import is_missing, name_key, quote
 from logo_embed.study.tables.table import Row
 
+_MOST_CAUSES = 20
 _SAME_CUT = 0.3  # The most by which the ink of two such cuttings differs, as a share of it.
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Draft:
+    """An entry's picture as the study would hold it."""
+
+    path: Path
+    name: str
+    content: bytes
+    pixels: np.ndarray
+    origins: list[str]
 
 
 @contextmanager
@@ -49,6 +65,9 @@ class Merger:
         self._renamed: dict[str, str] = {}
         self._outvoted = 0  # Ratings that differ from those that the study has.
         self._attempts: dict[object, ExistingDrawing] = {}
+        self._claimed: set[ExistingDrawing] = set()  # Each stands for one entry only.
+        self._located = 0  # New pictures that had a GPS position.
+        self._still_located: list[str] = []  # Files that the study has with one.
         self._rows: set[object] = set()
         self._numbers: Counter[str] = Counter()
         # A table may name a drawing by its bare stem. A new file must not make that ambiguous.
@@ -68,7 +87,20 @@ class Merger:
         """Complete the account. Raises StudyError if no entry was usable."""
         result = self.result
         if not (result.added or result.present):
-            raise StudyError("\n".join(["Nothing could be imported.", *result.unused]))
+            rest = len(result.unused[_MOST_CAUSES:])
+            causes = result.unused[:_MOST_CAUSES] + [f"And {rest:,} more."] * bool(rest)
+            raise StudyError("\n".join(["Nothing could be imported.", *causes]))
+        result.notes += [
+            note for note in drop_logs(self._addition.rows) if note not in result.notes
+        ]
+        if count := self._located:
+            result.notes.append(f"Photos whose GPS position was dropped: {count:,}.")
+        if files := self._still_located:
+            result.notes.append(
+                f"Photos that the study already had with their GPS position: {len(files):,} "
+                f"({', '.join(files[:3])}{', ...' * (len(files) > 3)}). To drop it, delete them "
+                "from the study and import again. Their rows stay."
+            )
         result.notes += [
             f"The brand {quote(brand)} is called {quote(name)}, which a folder can be."
             for brand, name in self._renamed.items()
@@ -78,53 +110,68 @@ class Merger:
                 f"The study has other ratings for {count:,} of these drawings, and keeps them."
             )
 
-    def _draft(self, content: bytes) -> tuple[Path, np.ndarray]:
-        path = self._addition.draft(content)
-        try:
-            return path, read_picture(path)
-        except StudyError as error:
-            raise StudyError(str(error).removeprefix(f"{path}: ")) from error
-
     def _add(self, entry: Entry) -> None:
         fields = {as_cell(c): cell for c, v in entry.fields.items() if (cell := as_cell(v))}
         try:
             folder = self.existing.find_folder(entry.brand)
-            picture = None if entry.picture is None else self._draft(entry.picture)
+            drafted = None if entry.picture is None else self._draft(entry, entry.picture)
         except StudyError as error:
             self.result.unused.append(f"{entry.source}: {error}")
             return
         if name_key(folder.name) != name_key(entry.brand):
             self._renamed[entry.brand] = folder.name
-        if picture:
-            self._add_row(self._add_picture(entry, fields, folder, *picture), fields)
+        if drafted:
+            self._add_row(self._add_picture(entry, drafted, fields, folder), fields)
         else:
             self._add_nothing_drawn(entry, fields, folder)
 
+    def _draft(self, entry: Entry, original: bytes) -> _Draft:
+        """Write a picture out of sight, without its GPS position, and read it back."""
+        path = self._addition.folder
+        try:
+            content, as_png = drop_position(path, original)
+            pixels = read_picture(path := self._addition.draft(content))
+        except StudyError as error:
+            raise StudyError(entry.fault or str(error).removeprefix(f"{path}: ")) from error
+        stem, _, suffix = entry.name.rpartition(".")
+        # An earlier release kept the position, so a study may have either file.
+        files = [content] if content == original else [content, original]
+        return _Draft(
+            path=path,
+            name=f"{as_file_name(stem)}.{'png' if as_png else suffix}",
+            content=content,
+            pixels=pixels,
+            origins=[origin for file in files for origin in find_origins(io.BytesIO(file))],
+        )
+
     def _add_picture(
-        self, entry: Entry, fields: Row, folder: Path, draft: Path, pixels: np.ndarray
+        self, entry: Entry, draft: _Draft, fields: Row, folder: Path
     ) -> ExistingDrawing:
-        origin, blank = find_origin(draft), bool(is_blank(frame(pixels[None], Framing()))[0])
+        blank = bool(is_blank(frame(draft.pixels[None], Framing()))[0])
         # Rows that differ only in their rating are one drawing, if they say whose it is or who
         # rated it. Otherwise two empty canvases could be two people's.
         about = frozenset((c, v) for c, v in fields.items() if c not in RATING_COLUMNS)
-        attempt = (folder, origin, about)
+        attempt = (folder, draft.origins[0], about)
         if attempt in self._attempts and fields.keys() & {"participant", "rater"}:
             self.result.present.append(self._attempts[attempt].file)
             return self._attempts[attempt]
-        name = as_file_name(entry.name)
-        copies = self.existing.by_origin(folder)[origin]
+        name, by_origin = draft.name, self.existing.by_origin(folder)
+        copies = [
+            k for origin in draft.origins for k in by_origin[origin] if k not in self._claimed
+        ]
         if known := _find_same(
             copies, name, fields.get("participant"), blank=blank and not entry.unique
         ):
-            self._require_same_cut(entry, known, pixels)
-            copies.remove(known)
+            self._compare(entry, known, draft)
+            self._claimed.add(known)
             self.result.present.append(known.file)
         else:
             file = self._choose_file(folder, name)
             known = ExistingDrawing(file=file, rows=self.existing.orphans.get(file, {}))
             if fields.get("participant", known.participant) != known.participant:
                 known.rows = {}  # They were of someone else's drawing, which had this name.
-            self._addition.pictures[known.file] = draft
+            self._addition.pictures[known.file] = draft.path
+            self._located += draft.content != entry.picture
             self.result.added.append(known.file)
             self.result.blank += [known.file] * blank
             self.result.brands[folder.name] += 1
@@ -132,9 +179,14 @@ class Merger:
         self.existing.asked.add((name_key(folder.name), fields.get("participant")))
         return known
 
-    def _require_same_cut(self, entry: Entry, known: ExistingDrawing, pixels: np.ndarray) -> None:
+    def _compare(self, entry: Entry, known: ExistingDrawing, draft: _Draft) -> None:
+        """Stop if the study's copy was cut in another way, and note if it has a GPS position."""
         path = self.existing.root / known.file
-        if path.read_bytes() != entry.picture and not _look_alike(read_picture(path), pixels):
+        if (stored := path.read_bytes()) == draft.content:
+            return
+        if stored == entry.picture:
+            self._still_located.append(known.file)
+        elif not _look_alike(read_picture(path), draft.pixels):
             raise StudyError(
                 f"{entry.source}: it was imported before as {path}, cut in another way. Remove "
                 "that import's drawings and their rows, or import into a new study."

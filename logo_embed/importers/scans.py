@@ -1,153 +1,143 @@
-"""A folder of picture files to entries, with the fields that a pattern reads from their names."""
+"""Picture files and scanned pages to entries, with the fields that their names give."""
 
-import re
-from collections.abc import Collection, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+from PIL import Image
+
 from logo_embed.console import progress_bar
-from logo_embed.errors import StudyError, UsageError
-from logo_embed.importers.cutting import open_whole
-from logo_embed.importers.entries import (
-    FILLED_COLUMNS,
-    Entry,
-    Imported,
-    as_file_name,
-    encode_cutting,
-    set_aside,
-)
+from logo_embed.errors import StudyError
+from logo_embed.importers.cutting import on_white
+from logo_embed.importers.entries import Entry, Imported, encode_cutting, set_aside
 from logo_embed.importers.existing import ExistingStudy
+from logo_embed.importers.exports import SUFFIXES
 from logo_embed.importers.forms import cut_inside_box
+from logo_embed.importers.gps import drop_position
+from logo_embed.importers.pages import Page, PageChoice, is_pdf, open_pages
+from logo_embed.importers.patterns import Pattern
+from logo_embed.importers.sources import SourceFile, list_source
+from logo_embed.pictures.decoding import read_full_size
 from logo_embed.provenance import digest
 from logo_embed.study.folders import is_note, is_picture
-from logo_embed.study.names import name_key, quote, tidy
+from logo_embed.study.names import count_of, quote
 from logo_embed.study.tables.table import Row
 
 MAX_BYTES = 1_000_000_000  # More than the largest picture takes, at 16 bits and uncompressed.
-
-_TOKEN = re.compile(r"(\{[^{}]*\}|\*+)")
-
-
-class Pattern:
-    """`{name}` is a field, `*` is anything, and `/` reaches up into the file's folders."""
-
-    def __init__(self, text: str, *, needs_brand: bool) -> None:
-        bare = tidy(text).replace("\\", "/").removeprefix("./")
-        if is_picture(bare) or bare.endswith(".*"):
-            bare = bare.rpartition(".")[0]
-        bare = re.sub(r"\{([^{}]*)\}", lambda field: f"{{{name_key(field[1])}}}", bare)
-        tokens = [token for token in _TOKEN.split(bare) if token]
-        _check(text, tokens, needs_brand=needs_brand)
-        self._depth = bare.count("/") + 1
-        self._names = [t[1:-1] for t in tokens if t[0] == "{" and t not in ("{brand}", "{}")]
-        self._has_brand = "{brand}" in tokens
-        at = tokens.index("{brand}") if self._has_brand else len(tokens)
-        self._before, self._after = _compile(tokens[:at]), _compile(tokens[at + 1 :])
-
-    def read(self, file: str, known: Collection[str]) -> tuple[Row, bool] | None:
-        """A path's fields, and whether it could be read in another way. None if it doesn't fit.
-
-        Where a separator occurs too often, the brand is the longest of those `known`, or else
-        takes all that it can.
-        """
-        name = "/".join(tidy(file).rpartition(".")[0].split("/")[-self._depth :])
-        if not self._has_brand:
-            whole = self._before.fullmatch(name)
-            return (self._label(whole.groups()), False) if whole else None
-        places = range(len(name) + 1)
-        starts = {i: m.groups() for i in places if (m := self._before.fullmatch(name[:i]))}
-        ends = {j: m.groups() for j in places if (m := self._after.fullmatch(name[j:]))}
-        spans = [
-            (i, j) for i in starts for j in ends if name_key(name[i:j]) and "/" not in name[i:j]
-        ]
-        if not spans:
-            return None
-        i, j = max(spans, key=lambda s: (name_key(name[s[0] : s[1]]) in known, s[1] - s[0]))
-        return self._label(starts[i] + ends[j]) | {"brand": name[i:j].strip()}, len(spans) > 1
-
-    def _label(self, values: tuple[str, ...]) -> Row:
-        names = (
-            set_aside(n) if n in FILLED_COLUMNS and n != "participant" else n for n in self._names
-        )
-        return dict(zip(names, values, strict=True))
+PDF_SIDE = 2400  # A4 at 200 dpi, which is finer than grading needs.
 
 
-def read_scans(
-    folder: Path,
-    pattern: Pattern,
-    existing: ExistingStudy,
-    result: Imported,
-    *,
-    brand: str | None,
-    inside_box: bool,
-) -> Iterator[Entry]:
-    """An entry for each picture under `folder` whose name fits. `brand` is that of them all."""
-    doubts = []
-    for file in progress_bar("Importing", _list_files(folder, existing), delay=3):
-        path = folder / file
+@dataclass(frozen=True, kw_only=True)
+class Scans:
+    """How to read a folder, a zip or one file."""
+
+    source: Path
+    pattern: Pattern
+    brand: str | None  # That of them all.
+    pages: PageChoice
+    inside_box: bool
+
+
+def read_scans(scans: Scans, existing: ExistingStudy, result: Imported) -> Iterator[Entry]:
+    """An entry for each picture, and each page of a document, whose name fits."""
+    reader, files = _Reader(scans, existing, result), _list_files(scans.source, existing, result)
+    for file in progress_bar("Importing", files, delay=3) if len(files) > 1 else files:
         try:
-            if not is_picture(file):
-                raise StudyError(f"{path}: it is not a picture. Save it as PNG or JPEG.")
-            if not (reading := pattern.read(file, existing.brands)):
-                raise StudyError(f"{path}: its name does not fit the pattern. Rename it.")
-            picture = _read_picture(path, inside_box=inside_box)
+            yield from reader.read(file, alone=len(files) == 1)
         except StudyError as error:
             result.unused.append(str(error))
-            continue
-        fields, doubtful = reading
-        if doubtful:
-            parts = ", ".join(f"{column} {quote(value)}" for column, value in fields.items())
-            doubts.append(f"{quote(file)} was read as {parts}")
-        name = as_file_name(path.stem) + (".png" if inside_box else path.suffix)
-        own = brand or fields.pop("brand")
-        yield Entry(source=str(path), brand=own, name=name, picture=picture, fields=fields)
-    if doubts:
+    if doubts := reader.doubts:
         result.notes.append(
             f"Names that fit the pattern in more than one way: {len(doubts):,}. {doubts[0]}."
         )
+    if len(reader.backs) > 1 and reader.backs <= {Path(file).name for file in result.blank}:
+        result.notes.append(
+            "Every even page is blank. If they are the backs of sheets, they are no drawings: "
+            "import into a new study with --pages odd."
+        )
 
 
-def _list_files(folder: Path, existing: ExistingStudy) -> list[str]:
-    files = [file for file in existing.list_foreign(folder) if not is_note(Path(file).name)]
-    if not files:
-        raise StudyError(f"{folder}: the folder holds no pictures to add. Give one that does.")
+def read_file(file: SourceFile) -> bytes:
+    return file.read(MAX_BYTES, "Save a smaller copy.")
+
+
+def _list_files(source: Path, existing: ExistingStudy, result: Imported) -> list[SourceFile]:
+    found = list_source(source, existing, result.unused)
+    files = [file for file in found if not is_note(file.path.name)]
+    if not (files or result.unused):
+        exports = any(file.name.lower().endswith(SUFFIXES) for file in found)
+        cure = "Add an export with `logo-embed import table`." if exports else "Give some."
+        raise StudyError(f"{source}: it holds no picture files to add. {cure}")
     return files
 
 
-def _read_picture(path: Path, *, inside_box: bool) -> bytes:
-    try:
-        if not path.is_file() or path.stat().st_size > MAX_BYTES:
-            raise StudyError(f"{path}: it is not a file of up to 1 GB. Save a smaller copy.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise StudyError(f"{path}: {error.strerror}. Check its permissions.") from error
-    if not inside_box:
-        return content
-    return encode_cutting(cut_inside_box(path, open_whole(path)), digest(content))
+class _Reader:
+    def __init__(self, scans: Scans, existing: ExistingStudy, result: Imported) -> None:
+        self._scans, self._brands, self._unused = scans, existing.brands, result.unused
+        self.doubts: list[str] = []
+        self.backs: set[str] = set()  # The names of the even pages.
 
+    def read(self, file: SourceFile, *, alone: bool) -> Iterator[Entry]:
+        path = file.path
+        if not (is_picture(file.name) or is_pdf(file.name)):
+            raise StudyError(f"{path}: it is not a picture. Save it as PNG, JPEG or PDF.")
+        content = read_file(file)
+        with open_pages(path, content, pdf_side=PDF_SIDE) as pages:
+            fields = self._read_name(file, paged=bool(pages) or "tif" in path.suffix.lower())
+            brand = self._scans.brand or fields.pop("brand")
+            chosen = [page for page in pages if page.number in self._scans.pages]
+            if not (chosen if pages else 1 in self._scans.pages):
+                raise StudyError(
+                    f"{path}: it has {count_of(len(pages) or 1, 'page')}, and none that --pages "
+                    "names. Check that it is whole."
+                )
+            if not pages:
+                name, picture = self._read_picture(path, content)
+                yield Entry(
+                    source=str(path), brand=brand, name=name, picture=picture, fields=fields
+                )
+                return
+            # A number in the name says where a lone page belongs. Several need their own.
+            if "page" in fields and len(pages) > 1:
+                fields[set_aside("page")] = fields.pop("page")
+            mark = digest(content)
+            for page in progress_bar("Importing" if alone else None, chosen, delay=3):
+                name = f"{path.stem}_p{page.number:03}.png"
+                self.backs.update([name] * (page.number % 2 == 0))
+                try:
+                    picture = self._read_page(page, mark)
+                except StudyError as error:
+                    self._unused.append(str(error))
+                    continue
+                own = fields | {"page": fields.get("page", str(page.number))}
+                yield Entry(
+                    source=str(page.place), brand=brand, name=name, picture=picture, fields=own
+                )
 
-def _check(text: str, tokens: list[str], *, needs_brand: bool) -> None:
-    fields = [token for token in tokens if _TOKEN.fullmatch(token)]
-    named = [field for field in fields if field[0] == "{" and field != "{}"]
-    if any("{" in token or "}" in token for token in tokens if token not in fields):
-        fault = "has a brace without its partner. Write each field as {name}."
-    elif len(set(named)) < len(named):
-        fault = "names a field twice. Put * in one of its places."
-    elif any(a in named and b in named for a, b in pairwise(tokens)):
-        fault = "has two fields with nothing between them, so nothing says where one ends."
-    elif needs_brand and "{brand}" not in named:
-        fault = "has no {brand}. Add it, or give --brand."
-    elif not needs_brand and "{brand}" in named:
-        fault = "has a {brand}, and --brand is given too. Keep one."
-    else:
-        return
-    raise UsageError(f"The pattern {quote(text)} {fault}")
+    def _read_name(self, file: SourceFile, *, paged: bool) -> Row:
+        pattern = self._scans.pattern
+        read = pattern.read_document if paged else pattern.read
+        if not (reading := read(file.name, self._brands)):
+            raise StudyError(f"{file.path}: its name does not fit the pattern. Rename it.")
+        fields, doubtful = reading
+        if doubtful:
+            parts = ", ".join(f"{column} {quote(value)}" for column, value in fields.items())
+            self.doubts.append(f"{quote(file.name)} was read as {parts}")
+        return fields
 
+    def _read_picture(self, path: Path, content: bytes) -> tuple[str, bytes]:
+        if not self._scans.inside_box:
+            return path.name, content
+        inside = self._cut(path, read_full_size(path, content))
+        # The study may have the whole form, which has lost its position.
+        origins = digest(content), digest(drop_position(path, content)[0])
+        return f"{path.stem}.png", encode_cutting(inside, *origins)
 
-def _compile(tokens: list[str]) -> re.Pattern[str]:
-    def translate(token: str) -> str:
-        if token[0] == "*" or token == "{}":
-            return "[^/]*?"
-        return "([^/]+?)" if token[0] == "{" else re.escape(token)
+    def _read_page(self, page: Page, mark: str) -> bytes:
+        """Its place tells it again if it is drawn otherwise, and its pixels if its file changes."""
+        picture = page.read()
+        origins = f"{mark} page {page.number}", digest(picture.size, picture.tobytes())
+        return encode_cutting(self._cut(page.place, picture), *origins)
 
-    return re.compile("".join(map(translate, tokens)), re.IGNORECASE)
+    def _cut(self, place: Path, picture: Image.Image) -> Image.Image:
+        return cut_inside_box(place, on_white(picture)) if self._scans.inside_box else picture

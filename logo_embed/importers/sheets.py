@@ -6,17 +6,22 @@ from pathlib import Path
 from PIL import Image
 
 from logo_embed.errors import StudyError, UsageError
-from logo_embed.importers.cutting import blank_like, is_bare, open_whole
+from logo_embed.importers.cutting import blank_like, is_bare, on_white
 from logo_embed.importers.entries import Entry, Imported, encode_cutting
 from logo_embed.importers.existing import ExistingStudy
 from logo_embed.importers.grids import cut_cells
-from logo_embed.provenance import digest_file
-from logo_embed.study.names import name_key, quote
+from logo_embed.importers.pages import open_pages
+from logo_embed.importers.scans import read_file
+from logo_embed.importers.sources import SourceFile
+from logo_embed.pictures.decoding import read_full_size
+from logo_embed.provenance import digest
+from logo_embed.study.names import count_of, name_key, quote
 from logo_embed.study.tables.ratings import RANK_WITHIN_BRAND, parse_ratings, says_rank
 from logo_embed.study.tables.table import Row
 
 _MOST_CELLS_A_SIDE = 100
 _SMALLEST_CELL = 12
+_PDF_SIDE = 7100  # A4 at 600 dpi.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +29,7 @@ class Sheet:
     """How to read a sheet. `crop` is left, top, right and bottom, in pixels."""
 
     path: Path
+    page: int | None  # Of a PDF or a TIFF, from 1.
     brand: str
     rows: int
     columns: int
@@ -42,7 +48,8 @@ class Sheet:
 
 def read_sheet(sheet: Sheet, existing: ExistingStudy, result: Imported) -> list[Entry]:
     """An entry for each cell, row by row, up to the last that holds a drawing."""
-    cells = cut_cells(sheet.path, _crop(sheet), sheet.rows, sheet.columns)
+    picture, mark = _open(sheet)
+    cells = cut_cells(sheet.path, _crop(sheet, picture), sheet.rows, sheet.columns)
     bare = [is_bare(cell) for cell in cells]
     if all(bare):
         raise StudyError(f"{sheet.path}: every cell is empty. Check the picture, and --crop.")
@@ -59,9 +66,10 @@ def read_sheet(sheet: Sheet, existing: ExistingStudy, result: Imported) -> list[
             f"Empty cells at the end, left out: {len(places) - count:,}. "
             "If some are blank drawings, give the number of drawings with --count."
         )
-    mark = digest_file(sheet.path)
     ranks = _rank(sheet, count, mark, existing, result)
     entries = []
+    page = {"page": str(sheet.page)} if sheet.page else {}
+    stem = sheet.path.stem[:25] + (f"_p{sheet.page:03}" if sheet.page else "")
     for number, (place, rank) in enumerate(zip(places, ranks, strict=False)):
         cell = blank_like(cells[place]) if bare[place] else cells[place]
         row, column = (index + 1 for index in divmod(place, sheet.columns))
@@ -70,9 +78,9 @@ def read_sheet(sheet: Sheet, existing: ExistingStudy, result: Imported) -> list[
             Entry(
                 source=f"{sheet.path}, row {row}, column {column}",
                 brand=sheet.brand,
-                name=f"{sheet.path.stem[:25]}_r{row:02}_c{column:02}.png",
+                name=f"{stem}_r{row:02}_c{column:02}.png",
                 picture=encode_cutting(cell, f"{mark} {number}"),
-                fields=rank | where,
+                fields=rank | where | page,
                 unique=True,
             )
         )
@@ -96,8 +104,23 @@ def _list_places(sheet: Sheet, bare: list[bool], result: Imported) -> list[int]:
     return places[:start] + places[start + indent : -indent]
 
 
-def _crop(sheet: Sheet) -> Image.Image:
-    picture = open_whole(sheet.path)
+def _open(sheet: Sheet) -> tuple[Image.Image, str]:
+    """The whole sheet, and what tells it from every other."""
+    content = read_file(SourceFile(sheet.path, sheet.path.name))
+    with open_pages(sheet.path, content, pdf_side=_PDF_SIDE) as pages:
+        count = len(pages) or 1
+        if not (count == 1 if sheet.page is None else 1 <= sheet.page <= count):
+            raise StudyError(
+                f"{sheet.path}: it has {count_of(count, 'page')}. Choose one with --page. "
+                "Add --continues for those that go on with a ranking."
+            )
+        if not pages:
+            return on_white(read_full_size(sheet.path, content)), digest(content)
+        page = pages[(sheet.page or 1) - 1]
+        return on_white(page.read()), f"{digest(content)} page {page.number} cell"
+
+
+def _crop(sheet: Sheet, picture: Image.Image) -> Image.Image:
     if sheet.crop:
         left, top, right, bottom = sheet.crop
         if not (0 <= left < right <= picture.width and 0 <= top < bottom <= picture.height):

@@ -1,31 +1,33 @@
 """An export's rows to entries: which hold drawings, and what their other fields become."""
 
-import base64
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import Self
-from urllib.parse import unquote
-
-import filetype
 
 from logo_embed.console import progress_bar
-from logo_embed.errors import StudyError, UsageError
+from logo_embed.errors import StudyError
 from logo_embed.importers.entries import FILLED_COLUMNS, RATING_COLUMNS, Entry, Imported, set_aside
 from logo_embed.importers.existing import ExistingStudy
-from logo_embed.importers.exports import SUFFIXES, missing_column, open_cells, read_export
+from logo_embed.importers.exports import SUFFIXES, find_pictures, missing_column, read_export
+from logo_embed.importers.json_values import looks_like_json
+from logo_embed.importers.logs import LOG, note_log
+from logo_embed.importers.nesting import ExportColumns, Trial
+from logo_embed.importers.pages import is_pdf
+from logo_embed.importers.payloads import (
+    choose_suffix,
+    decode_picture,
+    explain_cell,
+    explain_decoded,
+    is_empty,
+)
+from logo_embed.importers.sources import SourceFile, list_source
 from logo_embed.provenance import digest
 from logo_embed.study.folders import is_picture
-from logo_embed.study.names import is_missing, name_key, quote
+from logo_embed.study.names import name_key, quote
 from logo_embed.study.tables.columns import ColumnNames, holds_ratings
 from logo_embed.study.tables.ratings import parse_ratings, read_exclusions, says_rank
 from logo_embed.study.tables.table import Row, Table
-
-_DATA_URL = re.compile(r"data:[^,]{0,100};base64,", re.IGNORECASE)
-# What an empty canvas of no size gives, and what JavaScript writes for no value.
-_NO_PICTURE = ("data:,", "undefined")
 
 MAX_FIELD = 5_000  # A sketchpad's list of strokes would soon take the table over its limit.
 
@@ -36,74 +38,68 @@ _ANY_EXPORT = ("data", "result", "results", "export", "trials", "output")
 _JATOS_RUN = re.compile(r"study_result_\d+")
 
 
-@dataclass(frozen=True, kw_only=True)
-class ExportColumns:
-    """Where an export keeps each thing, by the `name_key` of its column."""
-
-    picture: str
-    brand: str
-    participant: str | None
-
-    @classmethod
-    def by_name(cls, picture: str, brand: str, participant: str | None) -> Self:
-        keys = [name_key(name) for name in (picture, brand, participant) if name is not None]
-        if len(set(keys)) < len(keys):
-            raise UsageError(
-                "The picture, the brand and the participant each need their own column."
-            )
-        return cls(picture=keys[0], brand=keys[1], participant=keys[2] if participant else None)
-
-    @property
-    def named(self) -> list[str]:
-        return list(filter(None, (self.picture, self.brand, self.participant)))
-
-
 def read_trials(
     source: Path, columns: ExportColumns, existing: ExistingStudy, result: Imported
 ) -> Iterator[Entry]:
-    """The entries of one export, or of every export in a folder."""
-    paths = _list_exports(source, existing, result) if source.is_dir() else [source]
-    names, brands = name_exports(source, paths), BrandReader(existing.brands)
-    trials = _Trials(columns, brands, result)
-    for path in progress_bar("Importing", paths, delay=3) if len(paths) > 1 else paths:
+    """The entries of one export, or of every export in a folder or a zip."""
+    files = _list_exports(source, existing, result)
+    names, brands = name_exports(files), BrandReader(existing.brands)
+    reader = _Trials(columns, brands, result)
+    for file in progress_bar("Importing", files, delay=3) if len(files) > 1 else files:
         try:
-            rows = read_export(path, columns.picture, result.unused)
-            if columns.participant == "export":
-                rows = {place: {"export": names[path]} | row for place, row in rows.items()}
-            rows = {place: open_cells(row, columns.named) for place, row in rows.items()}
-            _require_columns(path, rows, columns, alone=path == source)
-            yield from trials.take(path, rows)
+            listed = len(result.unused)
+            trials = read_export(file, columns, result.unused, reader.notes)
+            for trial in trials if columns.participant == "export" else ():
+                trial.row.setdefault("export", names[file.path])
+            # If its rows were listed as damaged, that is why it lacks the pictures.
+            if listed == len(result.unused) or any(columns.picture in t.row for t in trials):
+                _require_columns(file.path, trials, columns, alone=file.given)
+                yield from reader.take(file.path, trials)
         except StudyError as error:
-            if path == source:
+            if file.given:
                 raise
             result.unused.append(str(error))
     brands.require_no_doubt(source)
-    yield from trials.finish()
+    yield from reader.finish()
 
 
-def _list_exports(folder: Path, existing: ExistingStudy, result: Imported) -> list[Path]:
-    paths = []
-    for file in existing.list_foreign(folder):
-        if file.lower().endswith(SUFFIXES):
-            paths.append(folder / file)
+def _list_exports(source: Path, existing: ExistingStudy, result: Imported) -> list[SourceFile]:
+    files, listed = list_source(source, existing, result.unused), bool(result.unused)
+    # Beside its runs, JATOS describes them.
+    runs = {parent for f in files for parent in f.path.parents if _JATOS_RUN.fullmatch(parent.name)}
+    accounts = {run.with_name("metadata.json") for run in runs}
+    exports = []
+    for file in (file for file in files if file.path not in accounts):
+        if file.given or file.name.lower().endswith(SUFFIXES):
+            exports.append(file)
+        elif is_picture(file.name) or is_pdf(file.name):
+            result.unused.append(
+                f"{file.path}: it is not an export. Add pictures with `logo-embed import files`."
+            )
         else:
             result.unused.append(
-                f"{folder / file}: its name does not end in one of {', '.join(SUFFIXES)}. "
+                f"{file.path}: its name does not end in one of {', '.join(SUFFIXES)}. "
                 "If it is an export, rename it or save it as CSV."
             )
-    if not paths:
-        raise StudyError(f"{folder}: the folder holds no CSV or JSON files. Give one that does.")
-    return paths
+    if not (exports or listed):
+        pictures = any(is_picture(file.name) or is_pdf(file.name) for file in files)
+        cure = (
+            "Add its pictures with `logo-embed import files`."
+            if pictures
+            else "Give one that does."
+        )
+        raise StudyError(f"{source}: it holds no CSV or JSON files. {cure}")
+    return exports
 
 
 def _require_columns(
-    path: Path, rows: dict[str, Row], columns: ExportColumns, *, alone: bool
+    path: Path, trials: list[Trial], columns: ExportColumns, *, alone: bool
 ) -> None:
     """Among other exports, one whose pictures are all empty is someone's who drew nothing."""
-    found = dict.fromkeys(c for row in rows.values() for c in row if row[c] or not alone)
+    rows = [trial.row for trial in trials]
     for column in columns.named:
-        if column not in found:
-            raise missing_column(path, column, list(found))
+        if not any(row.get(column) if alone else column in row for row in rows):
+            raise missing_column(path, column, rows, pictures=column == columns.picture)
 
 
 class BrandReader:
@@ -145,29 +141,38 @@ class _Trials:
         self._empty: list[tuple[str | None, Entry]] = []
         self._kinds: set[str | None] = set()
         self._drew: set[tuple[str, str | None]] = set()
-        self._notes: dict[str, None] = {}
+        self.notes: dict[str, None] = {}
         self._others = self._nameless = 0
 
-    def take(self, path: Path, rows: dict[str, Row]) -> Iterator[Entry]:
+    def take(self, path: Path, trials: list[Trial]) -> Iterator[Entry]:
         columns = self._columns
-        drawn = {place: row for place, row in rows.items() if _has_picture(row, columns.picture)}
-        # A participant's own file may name them once, on its first screen.
-        names = {row[self._who] for row in rows.values() if row.get(self._who)}
-        alone = len(names) == 1 and not any(self._who in row for row in drawn.values())
-        shared = {self._who: names.pop()} if alone else {}
-        fields = Fields(columns, list(drawn.values()))
+        fields = Fields(columns, [trial.row for trial in trials if self._is_drawn(trial)])
+        sessions = defaultdict(list)
+        for trial in trials:
+            sessions[trial.session].append(trial)
+        whole = self._find_only_name(trials)
+        names = {number: whole or self._find_only_name(own) for number, own in sessions.items()}
 
-        for place, row in rows.items():
-            source, brand = f"{path}, {place}", self._brands.read(row.get(columns.brand, ""))
-            if place in drawn:
-                yield from self._take_drawing(
-                    source, brand, row, fields.keep(shared | row, self._notes)
-                )
+        for trial in trials:
+            row = names[trial.session] | trial.row
+            source, brand = f"{path}, {trial.place}", self._brands.read(row.get(columns.brand, ""))
+            if self._is_drawn(trial):
+                yield from self._take_drawing(source, brand, row, fields.keep(row, self.notes))
                 continue
             self._others += 1
             if brand:
-                entry = Entry(source=source, brand=brand, fields=fields.keep(shared | row, {}))
-                self._empty.append((row.get("trial_type"), entry))
+                entry = Entry(source=source, brand=brand, fields=fields.keep(row, {}))
+                self._empty.append((_find_kind(row), entry))
+
+    def _is_drawn(self, trial: Trial) -> bool:
+        return not is_empty(trial.row.get(self._columns.picture, ""))
+
+    def _find_only_name(self, trials: list[Trial]) -> Row:
+        """A participant's own file or cell may name them once, on its first screen."""
+        named = [trial for trial in trials if trial.row.get(self._who)]
+        names = {trial.row[self._who] for trial in named}
+        alone = len(names) == 1 and not any(map(self._is_drawn, named))
+        return {self._who: names.pop()} if alone else {}
 
     def finish(self) -> Iterator[Entry]:
         """Those who were asked and left no picture, which only the whole export can tell."""
@@ -187,46 +192,40 @@ class _Trials:
             self._result.notes.append(f"Rows that hold no drawing: {self._others:,}.")
         if self._nameless:
             self._result.notes.append(f"Drawings that name no participant: {self._nameless:,}.")
-        self._result.notes += self._notes
+        self._result.notes += self.notes
 
     def _take_drawing(self, source: str, brand: str, row: Row, fields: Row) -> Iterator[Entry]:
-        self._kinds.add(row.get("trial_type"))
+        self._kinds.add(_find_kind(row))
         self._drew.add((name_key(brand), fields.get("participant")))
-        if not brand:
+        cell = row[self._columns.picture]
+        if looks_like_json(cell) and (inner := find_pictures([{self._columns.picture: cell}])):
+            self._result.unused.append(
+                f"{source}: the cell is JSON, with a picture in {quote(inner[0])}. "
+                "Give that as --picture-column."
+            )
+        elif not (picture := decode_picture(cell)):
+            self._result.unused.append(f"{source}: {explain_cell(cell)}")
+        elif not brand:
             self._result.unused.append(
                 f"{source}: the drawing has no {quote(self._columns.brand)}. Fill in its brand."
-            )
-        elif not (picture := _decode(row[self._columns.picture])):
-            self._result.unused.append(
-                f"{source}: {quote(row[self._columns.picture][:60])} is not a picture in base64. "
-                "Export it again, without opening it in a spreadsheet."
             )
         else:
             self._nameless += "participant" not in fields
             about = sorted(item for item in fields.items() if item[0] not in RATING_COLUMNS)
             mark = digest(ascii([name_key(brand), about]).encode() + picture)[:8]
-            kind = filetype.image_match(picture)
-            suffix = kind.extension if kind else "png"
-            name = f"{fields.get('participant', 'drawing')[:25]}_{mark}.{suffix}"
-            yield Entry(source=source, brand=brand, name=name, picture=picture, fields=fields)
+            yield Entry(
+                source=source,
+                brand=brand,
+                name=f"{fields.get('participant', 'drawing')[:25]}_{mark}.{choose_suffix(picture)}",
+                picture=picture,
+                fields=fields,
+                fault=explain_decoded(cell, picture),
+            )
 
 
-def _has_picture(row: Row, column: str) -> bool:
-    start = row.get(column, "")[:20].lower()
-    return not is_missing(start) and start not in _NO_PICTURE
-
-
-def _decode(text: str) -> bytes | None:
-    """Base64 as a data URL or bare, in either alphabet, wrapped or not, padded or not."""
-    text = unquote(text).removeprefix("b'").strip("\"'")
-    if prefix := _DATA_URL.match(text):
-        text = text[prefix.end() :]
-    # Posted as a form, each "+" arrives as a space.
-    text = text.replace(" ", "+").replace("\r", "").replace("\n", "").rstrip("=")
-    try:
-        return base64.b64decode(text + "=" * (-len(text) % 4), altchars=b"-_", validate=True)
-    except ValueError:
-        return None
+def _find_kind(row: Row) -> str | None:
+    """The kind of screen, as jsPsych and lab.js name it."""
+    return row.get("trial_type") or row.get("sender")
 
 
 class Fields:
@@ -249,6 +248,8 @@ class Fields:
                 fields["participant"] = value[:MAX_FIELD]
             elif column in (self._columns.picture, self._columns.brand) or _KEY.fullmatch(column):
                 continue
+            elif value == LOG:
+                notes[note_log(column)] = None
             elif len(value) > MAX_FIELD:
                 notes[f"Values of {quote(column)} over {MAX_FIELD:,} characters are left out."] = (
                     None
@@ -275,13 +276,14 @@ def _choose_name(column: str, values: list[str]) -> str:
     return set_aside(column) if problems else name
 
 
-def name_exports(source: Path, paths: Sequence[Path]) -> dict[Path, str]:
+def name_exports(files: Sequence[SourceFile]) -> dict[Path, str]:
     """Whose each export is: its name or, where that tells nobody apart, its folder."""
-    alike = len(paths) > 1 and len({path.stem for path in paths}) == 1
+    alike = len(files) > 1 and len({file.path.stem for file in files}) == 1
     names = {}
-    for path in paths:
-        folders = path.relative_to(source).parts[:-1]
-        by_folder = "/".join(folders) if alike or name_key(path.stem) in _ANY_EXPORT else ""
+    for file in files:
+        path = file.path
+        folders = "" if file.given else file.name.rpartition("/")[0]
+        by_folder = folders if alike or name_key(path.stem) in _ANY_EXPORT else ""
         # JATOS gives a participant one such folder, and within it one for each component.
         runs = filter(_JATOS_RUN.fullmatch, path.absolute().parts)
         names[path] = next(runs, by_folder or path.stem)

@@ -139,7 +139,7 @@ def list_folder(folder: Path) -> list[os.DirEntry[str]]:
     """A folder's entries by name, without hidden files and what macOS and Windows leave behind."""
     try:
         with os.scandir(folder) as entries:
-            return sorted((e for e in entries if not _is_litter(e.name)), key=lambda e: e.name)
+            return sorted((e for e in entries if not is_litter(e.name)), key=lambda e: e.name)
     except OSError as error:
         raise StudyError(
             f"{folder}: the folder cannot be opened ({error.strerror}). "
@@ -165,7 +165,7 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
     return Path(entry).is_dir() if entry.is_symlink() else entry.is_dir()
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
     name = name.lower()
     # iCloud leaves ".a.png.icloud" in place of a picture that it has not downloaded.
     if name.endswith(".icloud") and is_picture(name.removesuffix(".icloud")):

@@ -47,7 +47,7 @@ def test_a_brand_with_a_reference_settles_a_doubtful_name(tmp_path):
 
 def test_the_rest_is_listed_and_litter_is_not(tmp_path, cli):
     scans = save(tmp_path / "scans", {"1_1_a.png": scribble(0), "cover.png": scribble(1)})
-    for name in ("2_1_a.png", "3_1_a.pdf", "._1_1_a.png", "notes.txt"):
+    for name in ("2_1_a.png", "3_1_a.docx", "._1_1_a.png", "notes.txt"):
         (scans / name).write_bytes(b"")
 
     output = cli("import", "files", scans, "--pattern", PATTERN, "--data", scans / "study").stdout
@@ -56,7 +56,7 @@ def test_the_rest_is_listed_and_litter_is_not(tmp_path, cli):
     for line in (
         "cover.png: its name does not",
         "2_1_a.png: the file is empty",
-        "a.pdf: it is not",
+        "a.docx: it is not",
     ):
         assert line in output
 
