@@ -41,7 +41,8 @@ def describe_code() -> str:
     sources = sorted(Path(__file__).parent.rglob("*.py"), key=Path.as_posix)
     # As text, so that a checkout with Windows's line ends is the same code.
     texts = (path.read_text(encoding="utf-8").encode() for path in sources)
-    return f"{metadata.version('logo-embed')}+{digest(*texts)[:12]}"
+    networks = map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.tflite")))
+    return f"{metadata.version('logo-embed')}+{digest(*texts, *networks)[:12]}"
 
 
 @cache

@@ -11,18 +11,27 @@ from logo_embed.study.framed import inspect_pictures, without_unused_colour
 from logo_embed.study.reading import PathLike, Reading, inspect_study, takes_reading
 from logo_embed.study.records import Checked, Study
 
+_CLEANED_SIDE = 352  # Twice what the likeness model sees.
+
 
 @takes_reading
 def check(
-    *, data: PathLike | None = None, sheet: PathLike | None = None, **reading: Unpack[Reading]
+    *,
+    data: PathLike | None = None,
+    sheet: PathLike | None = None,
+    cleaned: PathLike | None = None,
+    **reading: Unpack[Reading],
 ) -> Checked:
     """Read a whole study, and return its problems where other functions would raise them.
 
-    `sheet` is a PNG file in which to draw the pictures as a model will see them.
+    `sheet` is a PNG file in which to draw the pictures as a model will see them. `cleaned` is a
+    folder in which to write each drawing so, larger, as <brand>/<stem>.png.
     """
+    from logo_embed.likeness.notes import set_notes_aside
+    from logo_embed.report.check_cleaned import plan_cleaned, write_cleaned
     from logo_embed.report.check_sheet import check_sheet_path, write_sheet
 
-    path = None if sheet is None else Path(sheet)
+    path, folder = (None if each is None else Path(each) for each in (sheet, cleaned))
     with study_folder(data) as root:
         if path:
             check_sheet_path(path, root)
@@ -31,15 +40,22 @@ def check(
         except StudyError as error:
             nothing = Study(root=root, brands=(), drawings=(), references=())
             return Checked(study=nothing, problems=(str(error),))
-        framed = inspect_pictures(study, Framing(), problems)
+        files = plan_cleaned(folder, study) if folder else {}
+        framing = Framing(side=_CLEANED_SIDE) if folder else Framing()
+        framed = without_unused_colour(inspect_pictures(study, framing, problems))
+        if folder:
+            set_notes_aside(framed)
+            write_cleaned(framed, files)
     if path and framed.study.brands:
-        write_sheet(without_unused_colour(framed), path)
+        write_sheet(framed, path)
     drawings = zip(framed.study.drawings, framed.blank, strict=True)
     # An unreadable drawing is still the study's, unless it is to be skipped.
-    whole = replace(study, cautions=framed.study.cautions)
+    whole = replace(study, cautions=framed.study.cautions, notes=framed.study.notes)
     return Checked(
         study=framed.study if study.skip_unreadable else whole,
         problems=tuple(problems),
         blank=tuple(drawing.file for drawing, empty in drawings if drawing.file and empty),
+        colour=framed.framing.colour,
         sheet=path if framed.study.brands else None,
+        cleaned=folder if framed.study.drawings else None,
     )

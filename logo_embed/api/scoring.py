@@ -44,7 +44,7 @@ def score(
     if run is not None and (learn_from or weights):
         raise UsageError("A saved model has done its learning: give --run alone, or leave it out.")
     if version := None if run is None else read_version(Path(run)):
-        version.require_fit_for(data)
+        version.require_fit_for(data, reading.get("colour"))
 
     with study_folder(data) as root:
         study = open_study(root, **reading)

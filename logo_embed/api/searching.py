@@ -32,6 +32,7 @@ def search(
     matches, queries = match_brands(version, files, top)
     simulated, notes = version.simulated, []
     if data is not None:
+        version.require_fit_for(data, reading.get("colour"))
         study = open_study(Path(data), **reading)
         require_room(version.model, len(study.drawings), study.root)
         study, embeddings = embed_study(version, study)

@@ -91,8 +91,7 @@ def train(
         require_trainable(framed, trained, spec, chosen)
         if holdout and (trained == ~framed.blank).all():
             _log.warning("There are too few participants to hold any out.")
-        if chosen.crop:
-            framed = without_unused_colour(framed)
+        framed = without_unused_colour(framed)
         if spec.pretrained:
             set_notes_aside(framed)
         baseline = evaluate_pixels(framed, trained)

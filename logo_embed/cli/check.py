@@ -8,6 +8,9 @@ from logo_embed.cli import options
 @click.command()
 @options.study
 @click.option("--sheet", type=options.PATH, help="A PNG file, to draw what a model will see.")
+@click.option(
+    "--cleaned", type=options.PATH, help="A folder, to write each drawing as it is graded."
+)
 @options.as_json
 def check(as_json: bool, **settings: Any) -> None:
     """List what a study holds, and all that is wrong with it."""

@@ -132,7 +132,7 @@ def frame_each_way(study: Study, candidates: list[Candidate]) -> dict[Framing, F
     framings = {}
     for framing in dict.fromkeys([Framing(), WHOLE, *(each.framing for each in candidates)]):
         framed = frame_study(study, framing)
-        framings[framing] = without_unused_colour(framed) if framing.crop else framed
+        framings[framing] = without_unused_colour(framed)
         study = framed.study  # Without any pictures that were skipped.
     for framing in {each.framing for each in candidates if each.spec.pretrained}:
         set_notes_aside(framings[framing])

@@ -16,6 +16,7 @@ from logo_embed.likeness.notes import set_notes_aside
 from logo_embed.likeness.observing import Observed, observe
 from logo_embed.likeness.wording import describe_method, note_references, note_set_aside
 from logo_embed.pictures.framing import Framing
+from logo_embed.study.colour import describe_colour
 from logo_embed.study.framed import frame_study, without_unused_colour
 from logo_embed.study.records import Study
 from logo_embed.study.splits import deal_groups
@@ -65,8 +66,7 @@ def cross_fit(observed: Observed, noted: np.ndarray, asked: Level | None, seed: 
             f" Participants were split into {len(np.unique(folds))} folds, and each fold was "
             "graded by a model that had learnt only from the others."
         )
-    if not framed.framing.colour:
-        notes.append("Few or none of the drawings have colour, so colour was ignored.")
+    notes.append(describe_colour(framed.framing.colour, framed.study.colour))
     notes += [*note_references(framed, flat=observed.ruler.flat), *note_set_aside(noted)]
     return Grades(
         framed=framed,

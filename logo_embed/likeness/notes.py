@@ -64,16 +64,18 @@ def set_notes_aside(framed: FramedStudy) -> np.ndarray:
     The pictures are replaced in place, and the hashes stay those of the files.
     """
     noted = np.zeros(len(framed.brands), bool)
-    if not (framed.framing.crop and len(framed.references)):
+    # `check` comes here with whatever could be read.
+    usable = ~is_blank(framed.references)
+    if not (known := set(framed.reference_brands[usable])) or not framed.framing.crop:
         return noted
 
     @lru_cache(maxsize=1)  # Drawings come in order of brand.
     def logo_of(brand: int) -> _Logo:
-        return _lay_out(framed.references[framed.reference_brands == brand])
+        return _lay_out(framed.references[usable & (framed.reference_brands == brand)])
 
     for rows in chunk_slices(len(noted), 256):
         for row, picture in enumerate(framed.pictures[rows], rows.start):
-            if not (file := framed.study.drawings[row].file):
+            if not (file := framed.study.drawings[row].file) or framed.brands[row] not in known:
                 continue
             logo = partial(logo_of, framed.brands[row])
             cleaned = _frame_without_notes(picture, framed.study.root / file, framed.framing, logo)

@@ -10,7 +10,7 @@ import numpy as np
 
 from logo_embed.pictures.array_api import Array, Namespace, longer_side, positions
 from logo_embed.pictures.ink import find_ink, inside_edges
-from logo_embed.pictures.paper import FAINTEST_INK, divide_by_paper
+from logo_embed.pictures.paper import FAINTEST_INK, Paper, divide_by_paper
 from logo_embed.pictures.transparency import lay_on_white
 
 _MARGIN = 1.12  # The frame's side over the ink's: room for augmentation to turn the drawing.
@@ -34,6 +34,7 @@ class Page(NamedTuple):
 
     shades: Array
     light: Array
+    paper: Paper
     fill: Array
     flat: Array
     strength: Array  # N×H×W: the ink, without a scanner's dark edge.
@@ -52,15 +53,15 @@ def read_page(pictures: Array, xp: Namespace = np) -> Page:
     # Stacked, because NumPy's transpose would leave channels interleaved and slow every later step.
     planes = xp.stack([pictures[..., channel] for channel in range(pictures.shape[3])], axis=1)
     shades = lay_on_white(planes, xp)
-    light, fill, flat = divide_by_paper(shades, xp)
+    light, paper, fill, flat = divide_by_paper(shades, xp)
     strength = 1 - xp.min(light, axis=1)
     inside = inside_edges(strength, longer_side(light, xp), xp)
     strength *= inside[0][:, :, None]
     strength *= inside[1][:, None]
-    return Page(shades, light, fill, flat, strength, inside)
+    return Page(shades, light, paper, fill, flat, strength, inside)
 
 
-def _locate_ink(page: Page, xp: Namespace) -> tuple[Array, Pair, Array]:
+def locate_ink(page: Page, xp: Namespace) -> tuple[Array, Pair, Array]:
     """The darkest ink, and the centre and the longer side of the box around the drawing."""
     whole = longer_side(page.light, xp)
     peak, (top, bottom), (left, right) = find_ink(page.strength, page.fill, whole, xp)
@@ -72,7 +73,7 @@ def erase(page: Page, unwanted: np.ndarray) -> Page:
 
     The mask may have any side. Its edges extend to whatever lies beyond the frame.
     """
-    _, centre, extent = _locate_ink(page, np)
+    _, centre, extent = locate_ink(page, np)
     rows, columns = (
         ((np.arange(length) + 0.5 - middle[0]) / (extent[0] * _MARGIN) + 0.5) * len(unwanted)
         for length, middle in zip(page.strength.shape[1:], centre, strict=True)
@@ -85,8 +86,8 @@ def erase(page: Page, unwanted: np.ndarray) -> Page:
 
 
 def frame_page(page: Page, framing: Framing, xp: Namespace = np) -> Array:
-    shades, light, _, flat, _, inside = page
-    peak, centre, extent = _locate_ink(page, xp)
+    shades, light, flat, inside = page.shades, page.light, page.flat, page.inside
+    peak, centre, extent = locate_ink(page, xp)
     drawn = (peak > FAINTEST_INK) & (extent > longer_side(light, xp) / 100) & ~flat
 
     if framing.crop:
@@ -108,7 +109,7 @@ def frame_page(page: Page, framing: Framing, xp: Namespace = np) -> Array:
 
 
 def drop_colour(framed: Array, xp: Namespace = np) -> Array:
-    """FramedFiles pictures in grey. Yellow stays visible, as it would not by luminance."""
+    """Framed pictures in grey. Yellow stays visible, as it would not by luminance."""
     red, green, blue = (xp.astype(framed[..., i : i + 1], "int32") for i in range(3))
     grey = (red + green + blue + 3 * xp.minimum(xp.minimum(red, green), blue)) // 6
     return xp.astype(xp.concatenate([grey, grey, grey], axis=3), "uint8")

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,11 @@ import numpy as np
 from logo_embed.arrays import LargeArray, allocate, chunk_slices
 from logo_embed.console import progress_bar
 from logo_embed.errors import StudyError
+from logo_embed.pictures.cleaning import clean
 from logo_embed.pictures.decoding import read_picture
-from logo_embed.pictures.framing import Framing, Page, frame, read_page
+from logo_embed.pictures.framing import Framing, Page, frame, frame_page, read_page
+from logo_embed.pictures.grounds import is_plain
+from logo_embed.pictures.photos import start_networks
 from logo_embed.provenance import digest
 from logo_embed.workers import start_workers
 
@@ -30,42 +34,57 @@ class FramedFiles:
     pictures: LargeArray  # N×side×side×3 bytes.
     hashes: np.ndarray  # Of the pixels that each came from.
     sides: np.ndarray  # The longer side before framing.
+    cleaned: np.ndarray  # Whether the drawing was taken off a ground that is not plain.
     failures: dict[int, str]
 
 
-def frame_files(paths: Sequence[Path | None], framing: Framing) -> FramedFiles:
+def frame_files(
+    paths: Sequence[Path | None], framing: Framing, *, logos: bool = False
+) -> FramedFiles:
     """Decode each file once, keep only its small square, and go on past failures.
 
-    None stands for an empty canvas.
+    None stands for an empty canvas. `logos` are never cleaned: their ground is part of them.
     """
-    (framed,) = frame_in_batches(paths, framing, max(len(paths), 1), hashed=True)
+    start_networks()
+    marked = [logos] * len(paths)
+    (framed,) = frame_in_batches(paths, marked, framing, max(len(paths), 1), hashed=True)
     return framed
 
 
 def frame_in_batches(
-    paths: Sequence[Path | None], framing: Framing, size: int, *, hashed: bool
+    paths: Sequence[Path | None],
+    logos: Sequence[bool],
+    framing: Framing,
+    size: int,
+    *,
+    hashed: bool,
 ) -> Generator[FramedFiles, None, None]:
     """The same for `size` files at a time. Unless `hashed`, the hashes are left empty."""
     work = partial(_frame_chunk, framing=framing, hashed=hashed)
+    files = list(zip(paths, logos, strict=True))
     count = math.ceil(len(paths) / _CHUNK)
     with (
         start_workers(count, processes=len(paths) >= WORTH_PROCESSES) as pool,
         progress_bar("Reading", len(paths), delay=3) as bar,
     ):
-        for batch in (paths[rows] for rows in chunk_slices(len(paths), size)):
+        for batch in (files[rows] for rows in chunk_slices(len(paths), size)):
             framed, chunks = _make_room(len(batch), framing), chunk_slices(len(batch), _CHUNK)
             jobs = (batch[rows] for rows in chunks)
             for rows, chunk in zip(chunks, pool.map(work, jobs), strict=True):
                 framed.pictures[rows] = chunk.pictures[:]
                 framed.hashes[rows], framed.sides[rows] = chunk.hashes, chunk.sides
+                framed.cleaned[rows] = chunk.cleaned
                 framed.failures.update({rows.start + i: m for i, m in chunk.failures.items()})
                 bar.update(len(chunk.sides))
             yield framed
 
 
 def open_page(path: Path) -> Page:
-    """One file, as `frame_files` reads it. Raises StudyError if it cannot be read."""
-    return read_page(_narrow(read_picture(path))[None])
+    """One drawing, as `frame_files` reads it. Raises StudyError if it cannot be read."""
+    picture = _narrow(read_picture(path))
+    page = read_page(picture[None])
+    cleaned = None if is_plain(page) else clean(path, picture)
+    return page if cleaned is None else read_page(cleaned[None])
 
 
 def _make_room(count: int, framing: Framing) -> FramedFiles:
@@ -73,16 +92,20 @@ def _make_room(count: int, framing: Framing) -> FramedFiles:
         pictures=allocate((count, framing.side, framing.side, 3), "uint8"),
         hashes=np.zeros(count, "S32"),
         sides=np.zeros(count, int),
+        cleaned=np.zeros(count, bool),
         failures={},
     )
 
 
-def _frame_chunk(paths: Sequence[Path | None], *, framing: Framing, hashed: bool) -> FramedFiles:
-    squares = np.full((len(paths), framing.side, framing.side, 3), 255, "uint8")
-    hashes, sides = np.zeros(len(paths), "S32"), np.zeros(len(paths), int)
+def _frame_chunk(
+    files: Sequence[tuple[Path | None, bool]], *, framing: Framing, hashed: bool
+) -> FramedFiles:
+    squares = np.full((len(files), framing.side, framing.side, 3), 255, "uint8")
+    hashes, sides, cleaned = (np.zeros(len(files), kind) for kind in ("S32", int, bool))
+    suspects: dict[int, np.ndarray] = {}
     failures: dict[int, str] = {}
     by_shape: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
-    for row, path in enumerate(paths):
+    for row, (path, _) in enumerate(files):
         if not path:
             continue
         try:
@@ -95,8 +118,23 @@ def _frame_chunk(paths: Sequence[Path | None], *, framing: Framing, hashed: bool
     for (height, width, _), alike in by_shape.items():
         rows, count = list(alike), max(1, _PIXELS_AT_ONCE // (height * width))
         for part in (rows[i : i + count] for i in range(0, len(rows), count)):
-            squares[part] = frame(np.stack([alike[row] for row in part]), framing)
-    return FramedFiles(pictures=squares, hashes=hashes, sides=sides, failures=failures)
+            page = read_page(np.stack([alike[row] for row in part]))
+            squares[part] = frame_page(page, framing)
+            suspects |= {row: alike[row] for row in compress(part, ~is_plain(page)[:, 0])}
+    for row, picture in suspects.items():
+        path, logo = files[row]
+        try:
+            if path and not logo and (drawing := clean(path, picture)) is not None:
+                squares[row], cleaned[row] = frame(drawing[None], framing)[0], True
+        except StudyError as error:
+            squares[row], failures[row] = 255, str(error)
+    return FramedFiles(
+        pictures=squares,
+        hashes=hashes,
+        sides=sides,
+        cleaned=cleaned,
+        failures=dict(sorted(failures.items())),
+    )
 
 
 def _hash(picture: np.ndarray) -> str:

@@ -1,8 +1,10 @@
-"""Tell ink from what it lies on: tinted, grainy, unevenly lit or shaded paper.
+"""Tell ink from what it lies on: tinted, grainy or unevenly lit paper.
 
 The backdrop is judged from a grid of samples, the *spots*, which costs little. Pictures are
 N×C×H×W bytes.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +15,22 @@ FAINTEST_INK = 0.06
 
 _GRID = 20
 _SPOTS = np.linspace(0.03, 0.97, _GRID, dtype="float32")  # Clear of a scanner's dark edge.
-_RIM = np.flatnonzero(np.pad(np.zeros((_GRID - 2, _GRID - 2)), 1, constant_values=1))
+RIM = np.flatnonzero(np.pad(np.zeros((_GRID - 2, _GRID - 2)), 1, constant_values=1))
 _PLACES = np.arange(_GRID * _GRID).reshape(_GRID, _GRID)
+MARGIN = np.setdiff1d(_PLACES, _PLACES[2:-2, 2:-2])  # The two outer rings of spots.
+BLOCKS = _PLACES[:-1, :-1].ravel() + np.array([[0], [1], [_GRID], [_GRID + 1]])  # Squares of four.
 _NEIGHBOURS = np.hstack([(grid[:-1].ravel(), grid[1:].ravel()) for grid in (_PLACES, _PLACES.T)])
 _WIDEST_STROKE = 0.012  # Of the picture's longer side. Anything wider is a solid shape.
+
+
+class Paper(NamedTuple):
+    """What the spots show of each picture's backdrop. The first three are N×C×spots."""
+
+    spots: Array
+    around: Array  # The brightest of each spot and three places beside it.
+    fitted: Array  # The backdrop's light.
+    tone: Array  # N×C×1.
+    found: Array  # N×1: whether it is paper or a light canvas, and not a fill.
 
 
 def _surface_terms(across: Array, xp: Namespace) -> Array:
@@ -30,10 +44,11 @@ _PRODUCTS = (_TERMS[:, :, None] * _TERMS[:, None]).reshape(-1, 81)
 _CONSTANT = np.eye(9, dtype="float32")[0]
 
 
-def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Array, Array]:
+def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Paper, Array, Array]:
     """The share of the paper's light that each pixel gives back: 1 or more for mere grain.
 
-    Also, as N×1, the ink in a backdrop that is not paper, and whether a picture is one flat colour.
+    Also the paper and, as N×1, the ink in a backdrop that is not paper, and whether a picture is
+    one flat colour.
     """
     darkest, brightest = (
         xp.astype(end(pictures, axis=(2, 3)), "float32")[..., None] / 255
@@ -42,7 +57,7 @@ def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Array, Array
     spots, around = _sample(pictures, xp)
     tone, light, residual, grain = _fit_light(spots, xp)
     fitted = xp.clip(spots - residual, 0.1, np.inf)
-    solid = _count(xp.max(fitted - around, axis=1, keepdims=True) > 0.15, xp) > 1
+    solid = count_spots(xp.max(fitted - around, axis=1, keepdims=True) > 0.15, xp) > 1
     is_paper, photographed = _judge_backdrop(spots, tone, residual, grain, solid, xp)
     # Fine white lettering may fall between the spots.
     is_paper &= ~_all(darkest > tone - 0.08, xp) | _all(brightest < tone + 0.08, xp) | photographed
@@ -51,16 +66,13 @@ def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Array, Array
     light = xp.where(is_paper, light + tone * _CONSTANT, _CONSTANT)
     bare = xp.maximum(0.98 - 4 * xp.where(is_paper, grain, 0.0), 0.1)  # What grain leaves of it.
     paper = _spread(255 * bare * light, pictures, xp)
-    shaded = is_paper & photographed & _is_shaded(around / fitted, xp)
-    if xp is not np or shaded.any():  # Few are, and NumPy can skip the work.
-        shadow = _map_shadow(spots / fitted, around / fitted, paper, xp)
-        paper *= xp.where(shaded[..., None], shadow, 1.0)
 
     share = xp.astype(pictures, "float32")
     # Not `maximum`, which in NumPy is three times slower against a single number.
     share /= xp.clip(paper, 25.0, np.inf)
     fill = xp.where(is_paper, 0.0, 1 - xp.min(tone, axis=1, keepdims=True))
-    return share, fill[..., 0], _all(brightest - darkest < FAINTEST_INK, xp)[..., 0]
+    flat = _all(brightest - darkest < FAINTEST_INK, xp)
+    return share, Paper(spots, around, fitted, tone, is_paper[..., 0]), fill[..., 0], flat[..., 0]
 
 
 def _spread(light: Array, pictures: Array, xp: Namespace) -> Array:
@@ -74,7 +86,7 @@ def _spread(light: Array, pictures: Array, xp: Namespace) -> Array:
 
 def _fit_light(spots: Array, xp: Namespace) -> tuple[Array, Array, Array, Array]:
     """The backdrop's tone, the light's departure from it, what that leaves, and the grain."""
-    tone = xp.sort(xp.take(spots, _RIM, axis=2), axis=2)[:, :, len(_RIM) // 2, None]
+    tone = xp.sort(xp.take(spots, RIM, axis=2), axis=2)[:, :, len(RIM) // 2, None]
     residual = offset = spots - tone
     # Each round fits the spots that the last one left close, so the fit follows a shadow
     # outwards and never jumps to ink.
@@ -95,15 +107,15 @@ def _judge_backdrop(
     brightness = xp.max(tone, axis=1, keepdims=True)
     tint = 1 - xp.min(tone, axis=1, keepdims=True) / xp.maximum(brightness, 0.01)
     grainy = _all(grain > 0.01, xp)
-    apart = xp.abs(xp.take(spots[:, :1], _RIM, axis=2) - tone[:, :1])
+    apart = xp.abs(xp.take(spots[:, :1], RIM, axis=2) - tone[:, :1])
     # Much of the rim differs a little, as in fine grain, or most of it by any amount, as in shadow.
-    uneven = (_count((apart > 0.002) & (apart < 0.03), xp) > len(_RIM) / 3) | (
-        _count(apart > 0.002, xp) > len(_RIM) * 2 / 3
+    uneven = (count_spots((apart > 0.002) & (apart < 0.03), xp) > len(RIM) / 3) | (
+        count_spots(apart > 0.002, xp) > len(RIM) * 2 / 3
     )
     # Shadow dims every channel alike. A logo's gradient runs from one hue to another.
-    light = xp.take(spots - residual, _RIM, axis=2) / xp.maximum(tone, 0.1)
+    light = xp.take(spots - residual, RIM, axis=2) / xp.maximum(tone, 0.1)
     drift = xp.max(light, axis=1, keepdims=True) - xp.min(light, axis=1, keepdims=True)
-    uneven &= grainy | (_count(drift > 0.2, xp) < len(_RIM) / 4)
+    uneven &= grainy | (count_spots(drift > 0.2, xp) < len(RIM) / 4)
     # A camera may show paper as dim or yellow, but never as perfectly flat. A strong tint is paper
     # only when it is grainy.
     photographed = uneven & (brightness > 0.35) & (tint < xp.where(grainy, 0.6, 0.4))
@@ -112,7 +124,7 @@ def _judge_backdrop(
     pale = (brightness > 0.7) & (tint < 0.15)
     drawn_on = (brightness > 0.55) & (tint < 0.37) & ~solid
     above = xp.max(residual, axis=1, keepdims=True)
-    outshone = _count(above > 0.1, xp) > xp.where(uneven, 12.0, 2.0)
+    outshone = count_spots(above > 0.1, xp) > xp.where(uneven, 12.0, 2.0)
     # A pool of lamplight outshines the fit too, but without the edges of a white shape.
     lit = photographed & ~_has_bright_edges(above, xp)
     return lit | ((photographed | cream | pale | drawn_on) & ~outshone), photographed
@@ -122,7 +134,7 @@ def _has_bright_edges(above: Array, xp: Namespace) -> Array:
     """Whether many neighbouring spots, neither of them ink, differ sharply in brightness."""
     first, second = (xp.take(above, ends, axis=2) for ends in _NEIGHBOURS)
     steps = (xp.minimum(first, second) > -0.05) & (xp.abs(first - second) > 0.1)
-    return _count(steps, xp) > 0.02 * _NEIGHBOURS.shape[1]
+    return count_spots(steps, xp) > 0.02 * _NEIGHBOURS.shape[1]
 
 
 def _all(channels: Array, xp: Namespace) -> Array:
@@ -146,34 +158,5 @@ def _sample(pictures: Array, xp: Namespace) -> tuple[Array, Array]:
     return xp.reshape(corners[:, :, :_GRID, :_GRID], shape) / 255, xp.reshape(around, shape) / 255
 
 
-def _count(spots: Array, xp: Namespace) -> Array:
+def count_spots(spots: Array, xp: Namespace) -> Array:
     return xp.sum(xp.astype(spots, "float32"), axis=2, keepdims=True)
-
-
-def _is_shaded(around: Array, xp: Namespace) -> Array:
-    """Whether a soft shadow, such as a hand's, comes in from the edge: too local for the fit.
-
-    `around` holds the spots as shares of the fitted light.
-    """
-    shade = xp.min(around, axis=1, keepdims=True)
-    first, second = (xp.take(shade, ends, axis=2) for ends in _NEIGHBOURS)
-    soft = _count(xp.abs(first - second) > 0.2, xp) < 1
-    return soft & (_count(xp.take(shade, _RIM, axis=2) < 0.9, xp) > 2)
-
-
-def _map_shadow(spots: Array, around: Array, paper: Array, xp: Namespace) -> Array:
-    """The share of `paper`'s light that the shadow leaves at each pixel."""
-    bare = xp.where(around - spots < 0.08, spots, around)  # A spot may lie on a stroke.
-    # A little darker than was sampled, to leave no ghost between the spots.
-    grid = xp.reshape(0.98 * bare, (-1, paper.shape[1], _GRID, _GRID))
-
-    def weights(axis: int) -> Array:
-        along = positions(paper, axis, xp)
-        place = ((along + 0.5) / (along[-1] + 1) - _SPOTS[0]) / (_SPOTS[1] - _SPOTS[0])
-        # Straight lines from spot to spot, which carry on beyond the outermost.
-        before = xp.clip(place // 1, 0.0, _GRID - 2.0)[:, None]
-        past, spot = place[:, None] - before, np.arange(_GRID, dtype="float32")
-        at, after = (xp.astype(xp.abs(before + step - spot) < 0.5, "float32") for step in (0, 1))
-        return (1 - past) * at + past * after
-
-    return weights(2) @ grid @ xp.transpose(weights(3), (1, 0))

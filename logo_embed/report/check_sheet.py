@@ -14,9 +14,9 @@ from logo_embed.study.framed import FramedStudy
 from logo_embed.study.outputs import require_outside_studies, require_replaceable
 
 _MOST_DRAWINGS = 5000
-_MARK = "logo-embed check"
+MARK = b"Software\0logo-embed check"  # A text chunk, by which our own PNG files are known.
 _ACROSS, _WIDTH, _CAPTION, _HEADING, _MARGIN = 20, 76, 18, 28, 12
-_LONGEST_CAPTION = 13
+_TILE, _LONGEST_CAPTION = 50, 13
 
 _Tile = tuple[np.ndarray, str]
 
@@ -25,7 +25,7 @@ def check_sheet_path(path: Path, root: Path) -> None:
     """Raise UsageError if a sheet there would replace another file, or be taken for a drawing."""
     if path.suffix.lower() != ".png" or path.is_dir():
         raise UsageError(f"{path}: give --sheet a file whose name ends in .png.")
-    require_replaceable(path, f"Software\0{_MARK}".encode(), "--sheet")
+    require_replaceable(path, MARK, "--sheet")
     require_outside_studies(path, root)
     require_writable(path.parent)
 
@@ -33,7 +33,7 @@ def check_sheet_path(path: Path, root: Path) -> None:
 def write_sheet(framed: FramedStudy, path: Path) -> None:
     """Draw each brand's references and then its drawings, each above the end of its name."""
     blocks = [_gather(framed, brand) for brand in range(len(framed.study.brands))]
-    side, small, large = framed.framing.side, ImageFont.load_default(10), ImageFont.load_default(16)
+    side, small, large = _TILE, ImageFont.load_default(10), ImageFont.load_default(16)
     heights = [_HEADING + math.ceil(len(t) / _ACROSS) * (side + _CAPTION) for _, t in blocks]
     size = 2 * _MARGIN + _ACROSS * _WIDTH, 2 * _MARGIN + sum(heights)
     sheet = Image.new("RGB", size, "#e4e4e4")
@@ -43,13 +43,17 @@ def write_sheet(framed: FramedStudy, path: Path) -> None:
         for place, (picture, caption) in enumerate(tiles):
             row, column = divmod(place, _ACROSS)
             x, y = _MARGIN + column * _WIDTH, top + _HEADING + row * (side + _CAPTION)
-            sheet.paste(Image.fromarray(picture), (x, y))
+            sheet.paste(Image.fromarray(picture).resize((side, side)), (x, y))
             pen.text((x, y + side + 1), caption[-_LONGEST_CAPTION:], "#333", small)
         top += height
-    mark = PngInfo()
-    mark.add_text("Software", _MARK)
     with replacing(path) as draft:
-        sheet.save(draft, "PNG", pnginfo=mark, compress_level=3)
+        save_marked(sheet, draft)
+
+
+def save_marked(picture: Image.Image, path: Path) -> None:
+    chunks = PngInfo()
+    chunks.add(b"tEXt", MARK)
+    picture.save(path, "PNG", pnginfo=chunks, compress_level=3)
 
 
 def _gather(framed: FramedStudy, brand: int) -> tuple[str, list[_Tile]]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from logo_embed.report.formatting import format_table
+from logo_embed.study.colour import describe_colour
 from logo_embed.study.names import count_of
 from logo_embed.study.records import Checked
 
@@ -20,6 +21,8 @@ def format_check(checked: Checked) -> str:
     parts.append("\n".join(f"Problem: {problem}" for problem in problems))
     if checked.sheet:
         parts.append(f"What a model will see is in {checked.sheet}")
+    if checked.cleaned:
+        parts.append(f"The drawings, as they are graded, are in {checked.cleaned}")
     found = count_of(len(problems), "problem") if problems else "No problems"
     parts.append(f"{found}, {count_of(len(study.cautions), 'warning')}.")
     return "\n\n".join(filter(None, parts))
@@ -38,6 +41,7 @@ def format_check_json(checked: Checked) -> str:
         "participants": _list_participants(checked),
         "raters": _list_raters(checked),
         "skipped": study.skipped,
+        "colour": checked.colour,
         "ranked": study.ranked,
         "ratings": checked.ratings,
     }
@@ -58,6 +62,7 @@ def _describe(checked: Checked) -> Iterator[str]:
         yield "These drawings are simulated."
     if participants := _list_participants(checked):
         yield f"Drawn by {count_of(len(participants), 'participant')}."
+    yield describe_colour(checked.colour, study.colour)
     if values := [rating.value for drawing in study.drawings for rating in drawing.ratings]:
         ratings = count_of(len(values), "rank" if study.ranked else "rating")
         by = ""

@@ -144,10 +144,10 @@ def _shares_scale(version: Version, ratings: np.ndarray) -> bool:
 
 def _note_colour(version: Version, framed: FramedStudy) -> tuple[str, ...]:
     if not version.framing.colour:
-        return ("The model learnt from drawings with no colour, so colour was ignored.",)
-    if version.framing.crop and not has_colour(framed) and not framed.blank.all():
+        return ("The model was trained in grey, so colour is ignored.",)
+    if not has_colour(framed) and not framed.blank.all():
         return (
-            "The model learnt from drawings in colour, and marks these down for having none. "
+            "The model grades colour, though these people seem to have had no choice of colours. "
             "To ignore colour, use `score` without --run.",
         )
     return ()

@@ -149,20 +149,34 @@ class Version:
         if not files:
             return
         network = LiteNetwork(self.litert, len(files))
+        logos = [is_reference(file) for file in files]
         with closing(
-            frame_in_batches(files, self.framing, _FILES_AT_ONCE, hashed=False)
+            frame_in_batches(files, logos, self.framing, _FILES_AT_ONCE, hashed=False)
         ) as batches:
             for number, framed in enumerate(batches):
                 start, pictures = number * _FILES_AT_ONCE, framed.pictures[:]
                 failures.update({files[start + row]: text for row, text in framed.failures.items()})
                 yield pictures, network(pictures)[:], is_blank(pictures)
 
-    def require_fit_for(self, data: PathLike | None) -> None:
-        """Raise UsageError if the built-in study would stand in for one that was not named."""
+    def require_fit_for(self, data: PathLike | None, colour: bool | None) -> None:
+        """Raise UsageError if the built-in study would stand in for one that was not named.
+
+        Or if `colour` asks for what the model was not trained to do.
+        """
+        if colour not in (None, self.framing.colour):
+            seen, option = ("grey", "--colour") if colour else ("colour", "--no-colour")
+            raise UsageError(
+                f"This run sees pictures in {seen}. Leave {option} out, or train again with it."
+            )
         if data is None and not self.simulated:
             raise UsageError(
                 "This run was not trained on the built-in study. Name yours with --data."
             )
+
+
+def is_reference(file: Path) -> bool:
+    """Whether a file lies where a study keeps its true logos, and so is read as they are."""
+    return any(folder.casefold() == "references" for folder in file.parts[-3:-1])
 
 
 def require_room(model: str, drawings: int, place: Path) -> None:

@@ -1,6 +1,6 @@
 """A study as the arrays that training and measuring take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
@@ -14,12 +14,12 @@ from logo_embed.pictures.framing import Framing, drop_colour, is_blank
 from logo_embed.pictures.loading import frame_files
 from logo_embed.provenance import digest
 from logo_embed.study.cautions import list_cautions
+from logo_embed.study.colour import had_colours
 from logo_embed.study.folders import Layout, add_references, find_folder
+from logo_embed.study.names import count_of
 from logo_embed.study.problems import log_cautions, stop_on, without_drawings
 from logo_embed.study.reading import Reading, inspect_study
 from logo_embed.study.records import Reference, Study
-
-_COLOURED = 0.2  # The share of coloured logos' drawings that must have colour for it to be graded.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ class FramedStudy:
     def describe(self, rows: np.ndarray) -> str:
         """The marked drawings, as in "80 of 100 simulated drawings"."""
         kind = "simulated drawings" if self.study.simulated else "drawings"
-        tone = "" if self.framing.colour else ", in grey as few or none have colour"
+        tone = ", in colour" if self.framing.colour else ", in grey"
         return f"{rows.sum():,} of {len(rows):,} {kind}{tone}"
 
     def digest_parts(self) -> dict[str, str]:
@@ -86,7 +86,7 @@ def frame_study(study: Study, framing: Framing) -> FramedStudy:
 
 def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> FramedStudy:
     """The drawings that can be read, adding to `problems` each picture that would stop the work."""
-    logos = frame_files([study.root / r.file for r in study.references], framing)
+    logos = frame_files([study.root / r.file for r in study.references], framing, logos=True)
     references = logos.pictures[:]
     problems.extend(
         logos.failures.get(row)
@@ -102,7 +102,9 @@ def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> Fra
         pictures, hashes = delete_rows(pictures, failed), np.delete(hashes, failed)
     blank = map_chunks(is_blank, pictures)
     if not study.checked:
-        study = replace(study, cautions=list_cautions(study, hashes, blank, logos), checked=True)
+        cautions = list_cautions(study, hashes, blank, logos)
+        notes = (*study.notes, *_note_cleaned(int(drawn.cleaned.sum())))
+        study = replace(study, cautions=cautions, notes=notes, checked=True)
     place = {brand: i for i, brand in enumerate(study.brands)}
     return FramedStudy(
         study=study,
@@ -118,8 +120,16 @@ def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> Fra
     )
 
 
+def _note_cleaned(count: int) -> Iterator[str]:
+    if count:
+        yield (
+            f"{count_of(count, 'drawing')} had to be lifted off a photo or a dark canvas. "
+            "`check --cleaned` shows the result."
+        )
+
+
 def without_unused_colour(framed: FramedStudy) -> FramedStudy:
-    """The study in grey unless people drew in colour: a black pen cannot get a colour wrong."""
+    """The study in grey, unless its colour is to be graded."""
     if has_colour(framed):
         return framed
     for pictures in (framed.pictures, framed.references):
@@ -129,32 +139,12 @@ def without_unused_colour(framed: FramedStudy) -> FramedStudy:
 
 
 def has_colour(framed: FramedStudy) -> bool:
-    """Whether people drew in colour. One blue pen among many black ones does not show that.
-
-    It goes by the drawings of coloured logos. Where there are none, any colour counts.
-    """
-    coloured = np.array(
-        [
-            each
-            for rows in chunk_slices(len(framed.pictures))
-            for each in map(_is_coloured, framed.pictures[rows])
-        ],
-        bool,
+    """What was asked, or else whether people had colours. Uncropped pictures stay as they are."""
+    if framed.study.colour is not None:
+        return framed.study.colour
+    return not framed.framing.crop or had_colours(
+        framed.pictures, framed.brands, framed.blank, framed.references, framed.reference_brands
     )
-    logos = [
-        brand
-        for brand, logo in zip(framed.reference_brands, framed.references, strict=True)
-        if _is_coloured(logo)
-    ]
-    telling = np.isin(framed.brands, logos) & ~framed.blank
-    return bool(coloured[telling].mean() > _COLOURED if telling.any() else coloured.any())
-
-
-def _is_coloured(picture: np.ndarray) -> bool:
-    """Whether there is more than the faint fringes that scanners and JPEG give black ink."""
-    red, green, blue = np.moveaxis(picture, 2, 0)
-    chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
-    return bool(np.count_nonzero(chroma > 70) > chroma.size / 500)
 
 
 def read_logos(folder: Path, framing: Framing) -> tuple[np.ndarray, list[str]]:

@@ -88,7 +88,9 @@ class Checked:
     study: Study
     problems: tuple[str, ...]  # Each would stop a command.
     blank: tuple[str, ...] = ()  # The files with nothing on them.
+    colour: bool = False  # Whether colour would be graded.
     sheet: Path | None = None  # Where the sheet is, if one was drawn.
+    cleaned: Path | None = None  # The same for the folder of cleaned drawings.
 
     @property
     def ok(self) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from grounds import CANVASES
 from PIL import Image
 
 from logo_embed import api
@@ -173,6 +174,33 @@ def test_the_sheet_never_replaces_or_joins_the_study(cli, root, place):
 
 def test_the_sheet_stays_out_of_plain_class_folders(cli, root):
     cli("check", "--data", root / "drawings", "--sheet", root / "drawings/sheet.png", status=2)
+
+
+def test_cleaned_drawings_are_written_without_references_and_beside_problems(cli, root, tmp_path):
+    shutil.rmtree(root / "references")
+    CANVASES["black"](Image.open(root / FILES[1])).save(root / FILES[1])
+    scribble(root / "drawings/pug/PUG0.bmp", 9)
+    cli("check", "--data", root, "--cleaned", tmp_path / "seen")
+    (root / FILES[0]).write_bytes(b"")
+
+    said = cli("check", "--data", root, "--cleaned", tmp_path / "seen", status=1).stdout
+
+    written = {p.relative_to(tmp_path / "seen").as_posix(): p for p in tmp_path.glob("seen/*/*")}
+    names = ["crow/crow1", "crow/crow2", "pug/PUG0", "pug/pug0 (2)", "pug/pug1", "pug/pug2"]
+    assert sorted(written) == [f"{name}.png" for name in names]
+    lifted = np.asarray(Image.open(written["crow/crow1.png"]))
+    assert (lifted.shape, lifted[:9].min(), lifted.min()) == ((352, 352, 3), 255, 0)
+    assert "1 drawing had to be lifted" in said
+
+
+@pytest.mark.parametrize("place", ["drawings", "drawings/new", "references", "../mine"])
+def test_cleaned_drawings_never_replace_a_file_or_join_the_study(cli, root, place):
+    scribble(root / "../mine/pug/pug2.png", 0)
+    before = {path: path.read_bytes() for path in root.parent.rglob("*.*")}
+
+    cli("check", "--data", root, "--cleaned", root / place, status=2)
+
+    assert {path: path.read_bytes() for path in root.parent.rglob("*.*")} == before
 
 
 def test_check_imports_no_tensorflow(root):

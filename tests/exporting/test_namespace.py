@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from pictures.test_backdrops import EDGES, PINK, as_batch, edged, lettered, page, scanned, shadowed
+from pictures.test_backdrops import EDGES, PINK, as_batch, edged, lettered, page, scanned
 
 from logo_embed.exporting.namespace import TENSORS
 from logo_embed.pictures.framing import Framing, frame
@@ -16,7 +16,6 @@ def test_tensorflow_frames_each_alike(crop):
     pictures = [
         scanned(page(0.2, (50, 50))),
         edged(page(), EDGES["border"]),
-        shadowed(page(0.4), 530, 780),
         lettered(PINK, "black"),
         np.zeros((1, 1)),
     ]

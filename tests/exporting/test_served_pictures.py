@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
+from grounds import CANVASES, PAPERS
 from picture_files import encode, exif
 from PIL import Image, ImageDraw, ImageOps
 
@@ -75,6 +76,20 @@ def test_the_server_embeds_a_file_as_embed_does(name, server, visnet, drawing, t
 
     local = api.embed(visnet.path, tmp_path / name).embeddings[0]
     assert served["embedding"][0].numpy() @ local > 0.999
+
+
+@pytest.mark.parametrize("ground", [*PAPERS, *CANVASES])
+def test_the_server_reads_a_ground_as_embed_does_or_says_so(
+    ground, server, visnet, drawing, tmp_path
+):
+    (PAPERS | CANVASES)[ground](drawing).save(tmp_path / "a.jpg", quality=90)
+    contents = [(tmp_path / "a.jpg").read_bytes(), encode(drawing, "PNG")]
+
+    served = server.signatures["serving_default"](image_bytes=tf.constant(contents))
+
+    alike = served["embedding"][0].numpy() @ api.embed(visnet.path, tmp_path).embeddings[0] > 0.999
+    assert alike or not served["plain"][0]
+    assert served["plain"][1]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What lies around a drawing and is no part of it: dust, dark edges, tinted paper and shadow."""
+"""What lies around a drawing and is no part of it: dust, dark edges and tinted paper."""
 
 import numpy as np
 import pytest
@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from logo_embed.pictures.framing import Framing, frame, resample_ink
-
-ROWS, COLUMNS = np.mgrid[:800, :600]
 
 
 def page(ink=1.0, *dots):
@@ -43,12 +41,6 @@ def edged(picture, where):
     for part in where:
         picture[part] = 60
     return picture
-
-
-def shadowed(picture, x, y):
-    return scanned(
-        picture * (1 - 0.35 / (1 + np.exp((np.hypot(COLUMNS - x, ROWS - y) - 230) / 30)))
-    )
 
 
 def lettered(fill, ink, size=120):
@@ -137,12 +129,6 @@ def test_lettering_keeps_its_pale_fill(fill, ink, size):
 
     assert result[0].min() == 255
     assert result[[6, 6, 43, 43], [6, 43, 6, 43]].min(axis=1).max() < 225
-
-
-@pytest.mark.parametrize("centre", [(530, 780), (0, 400), (300, 0)])
-def test_a_soft_shadow_is_removed(centre):
-    assert similarity(shadowed(page(0.4), *centre), page()) > 0.97
-    assert framed(shadowed(page(0), *centre)).min() == 255
 
 
 def test_a_pale_shape_at_the_edge_of_a_scan_is_no_shadow():

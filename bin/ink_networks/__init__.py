@@ -1,0 +1,1 @@
+"""Make up photos of drawings, and train the networks of `pictures/photos.py` on them."""

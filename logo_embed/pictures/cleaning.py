@@ -1,0 +1,111 @@
+"""Put a drawing that is not on a plain ground onto white: a photo's, or a dark canvas's."""
+
+from pathlib import Path
+
+import numpy as np
+import scipy
+from PIL import Image
+
+from logo_embed.errors import StudyError
+from logo_embed.pictures.decoding import read_picture
+from logo_embed.pictures.framing import Page, locate_ink, read_page
+from logo_embed.pictures.grounds import is_dull, is_plain, needs_turning
+from logo_embed.pictures.photos import PHOTO_SIDE, enlarge_or_shrink, lift, resize
+from logo_embed.pictures.straightening import straighten
+
+_LEAST_SHEET = 0.06  # Of the picture.
+_SLIGHT = 0.03  # Removing no more than this share of the ink shows that the ground was plain.
+_STRAY = 0.1  # Of the ink. A stray mark holds less, and spans under a third of the largest one.
+_NEAR = 0.25  # Of the drawing's size. A mark within this of it belongs to it.
+
+
+def clean(path: Path, picture: np.ndarray) -> np.ndarray | None:
+    """The drawing in a file, as H×W×3 bytes on white, or None if its ground is plain after all.
+
+    `picture` is the file as it was first read. Raises StudyError if it shows no paper.
+    """
+    page, turned = read_page(picture[None]), None
+    if needs_turning(page) or _has_light_strokes(_as_colour(page)):
+        turned = turn_to_white(_as_colour(page))
+        if is_plain(page := read_page(turned[None])):
+            return turned
+    elif picture.shape[2] < 4:
+        picture = read_picture(path, PHOTO_SIDE)
+    photo = picture if turned is None and picture.shape[2] == 3 else _as_colour(page)
+    ink, sheet = lift(enlarge_or_shrink(photo))
+    if sheet.mean() < _LEAST_SHEET:
+        raise StudyError(
+            f"{path}: no paper or canvas can be made out in the picture. If it shows a drawing, "
+            "crop it to the sheet, or photograph it again in better light."
+        )
+    white = (255.5 - 255 * _without_strays(ink)).astype("uint8")
+    if _frames_alike(page, read_page(white[None])):
+        return turned
+    return np.asarray(straighten(Image.fromarray(white), sheet))
+
+
+def turn_to_white(picture: np.ndarray) -> np.ndarray:
+    """Move marks from a dull ground g to white. Colours keep their hue, and white becomes black.
+
+    A pixel p is a pen's colour f laid on the ground, p = g + a (f - g), with the least cover a that
+    keeps f within range. It becomes 1 + a (f - min f - 1).
+    """
+    ground = np.median(picture[::4, ::4], axis=(0, 1)).astype("float32") / 255
+    change = picture / np.float32(255) - ground
+    # With little room below a dark ground, noise would count as black ink.
+    cover = np.maximum(change / (1 - ground).clip(0.2), -change / ground.clip(0.5))
+    cover = cover.max(axis=2, keepdims=True)
+    laid = cover * ground + change
+    white = 1 - cover + laid - laid.min(axis=2, keepdims=True)
+    return (255 * white.clip(0, 1) + 0.5).astype("uint8")
+
+
+def _as_colour(page: Page) -> np.ndarray:
+    shades = np.moveaxis(page.shades[0], 0, 2)
+    return np.ascontiguousarray(np.broadcast_to(shades, (*shades.shape[:2], 3)))
+
+
+def _has_light_strokes(picture: np.ndarray) -> bool:
+    """Whether it is like chalk on a board: a dull ground, on which most thin marks are lighter."""
+    ground = np.median(picture[::8, ::8], axis=(0, 1)) / 255
+    if ground.max() > 0.6 or not is_dull(ground.max(), ground.min()):
+        return False
+    grey = picture.mean(axis=2, dtype="float32") / 255
+    detail = grey - scipy.ndimage.uniform_filter(grey, max(grey.shape) // 25 + 3)
+    # Edges and grain are symmetric, so the third moment is that of the thin marks.
+    return bool(np.mean(detail**3) > max(np.std(detail) ** 3, 1e-6))
+
+
+def _without_strays(ink: np.ndarray) -> np.ndarray:
+    """Leave out slight marks far from the drawing: a tick, a page number, the rim of a hole."""
+    strength = ink.max(axis=2)
+    marked = strength > np.percentile(strength, 99.95) / 4
+    clusters, count = scipy.ndimage.label(scipy.ndimage.maximum_filter(marked, PHOTO_SIDE // 20))
+    if count < 2:
+        return ink
+    weights = np.bincount(clusters[marked], strength[marked], count + 1)[1:]
+    places = scipy.ndimage.find_objects(clusters * marked)
+    starts, stops = np.array([[(s.start, s.stop) for s in box] for box in places]).transpose(
+        2, 0, 1
+    )
+    sizes = (stops - starts).max(axis=1)
+    kept = (weights > _STRAY * weights.sum()) | (sizes > sizes.max() / 3)
+    while True:
+        low, high = starts[kept].min(axis=0), stops[kept].max(axis=0)
+        reach = int(_NEAR * (high - low).max())
+        near = np.maximum(starts - high, low - stops).max(axis=1) <= reach
+        if (near == kept).all():
+            break
+        kept = near
+    (top, left), (bottom, right) = (low - reach // 2).clip(0), high + reach // 2
+    within = np.zeros_like(ink)
+    within[top:bottom, left:right] = ink[top:bottom, left:right]
+    return within
+
+
+def _frames_alike(before: Page, after: Page) -> bool:
+    """Whether cleaning has removed next to nothing that framing would have taken for ink."""
+    seen = (before.strength[0] - 0.02).clip(0)
+    kept = scipy.ndimage.maximum_filter(resize(after.strength[0], seen.shape) > 0.02, 5)
+    sizes = [locate_ink(each, np)[2].item() / max(each.strength.shape) for each in (before, after)]
+    return bool(seen[~kept].sum() <= _SLIGHT * seen[kept].sum() and sizes[0] < sizes[1] + _SLIGHT)

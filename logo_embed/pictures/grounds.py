@@ -1,0 +1,136 @@
+"""Tell a drawing alone on a plain ground from one that must be cleaned first.
+
+Every picture is asked, in a served graph too, so this goes by spots and by the picture's margins.
+It may suspect a plain picture, which then only takes longer. Answers are N×1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from logo_embed.pictures.array_api import Array, Namespace, positions
+from logo_embed.pictures.framing import Page
+from logo_embed.pictures.paper import BLOCKS, MARGIN, RIM, count_spots
+
+_MARKED = 0.04  # The faintest ruled line that would show in a frame.
+_BAND = 10  # A margin is this many times narrower than the picture.
+_RULES = 8  # So many marks along two opposite margins may be lines or dots that were printed.
+_GRAINY = 1 / 16  # With grain at this share of the margins' spots, a camera or scanner saw them.
+_SHEET = 0.1  # So did it see this share of all spots, if they are light and grainy.
+
+
+class _Margin(NamedTuple):
+    """The marks along one side of each picture."""
+
+    crossings: Array  # The most that a line along the margin meets.
+    count: Array
+    touching: Array  # Whether they reach the picture's edge.
+    detached: Array  # Whether a clear strip parts them from the rest.
+    remote: Array  # Whether a wide one does.
+
+
+def is_plain(page: Page, xp: Namespace = np) -> Array:
+    """Whether framing reads the picture rightly as it is."""
+    paper, marked = page.paper, page.strength > _MARKED
+    left, right = _survey_margins(marked, xp)
+    top, bottom = _survey_margins(xp.transpose(marked, (0, 2, 1)), xp)
+    ruled = (xp.minimum(left.crossings, right.crossings) >= _RULES) | (
+        xp.minimum(top.crossings, bottom.crossings) >= _RULES
+    )
+    # On a screen, people draw up to the edge and add single marks. A scan's holes come in pairs.
+    grainy = _share_of_margin(_measure_grain(page, xp)[1], xp) >= _GRAINY
+    cluttered = ruled | (grainy & _has_shadow(page, xp))
+    for margin in (left, right, top, bottom):
+        cluttered |= margin.detached & (grainy | (margin.count > 1))
+        cluttered |= margin.touching & grainy
+    cluttered |= (left.remote | right.remote) & (top.remote | bottom.remote)
+    painted = _is_from_a_screen(page, xp) & ~_is_dark_canvas(page, xp)
+    return page.flat | xp.where(paper.found, ~cluttered, painted)
+
+
+def needs_turning(page: Page) -> bool:
+    """Whether one picture is a drawing on a screen's dark or grey canvas."""
+    return bool(_is_from_a_screen(page, np) & _is_dark_canvas(page, np))
+
+
+def _is_dark_canvas(page: Page, xp: Namespace) -> Array:
+    """Whether the ground is dark or grey, reaches the corners, and is not a logo's tile."""
+    spots, tone = page.paper.spots, page.paper.tone
+    brightness = xp.max(tone, axis=1)
+    apart = xp.max(xp.abs(spots - tone), axis=1, keepdims=True) > 0.1
+    corner = page.shades[:, :, 0, :1]
+    even = (count_spots(xp.take(apart, RIM, axis=2), xp)[..., 0] < len(RIM) / 4) & xp.all(
+        xp.abs(xp.astype(corner, "float32") / 255 - tone) < 0.1, axis=1
+    )
+
+    # A tile carries a bold shape, and is pure black, or else square with the shape in white.
+    def is_bold(marks: Array) -> Array:
+        return count_spots(xp.all(xp.take(marks, BLOCKS, axis=2), axis=2), xp)[..., 0] > 5
+
+    size = xp.shape(page.strength)[1:]
+    square = 7 * xp.max(size) < 8 * xp.min(size)
+    white = xp.all(spots > 0.8, axis=1, keepdims=True)
+    tile = (is_bold(apart) & (brightness < 0.01)) | (is_bold(white) & square)
+    return ~page.paper.found & is_dull(brightness, xp.min(tone, axis=1)) & even & ~tile
+
+
+def is_dull(brightest: Array, darkest: Array) -> Array:
+    """Whether a colour with these extreme channels is grey, or dark with no more than a tint."""
+    chroma = brightest - darkest
+    return (chroma < 0.06) | ((chroma < 0.22) & (brightest < 0.35))
+
+
+def _measure_grain(page: Page, xp: Namespace) -> tuple[Array, Array]:
+    """Which spots differ from their surroundings, and which only slightly and not in white."""
+    spots, around = page.paper.spots, page.paper.around
+    step = xp.max(around - spots, axis=1, keepdims=True)
+    return step > 0, (step > 0) & (step < 0.05) & (xp.min(around, axis=1, keepdims=True) < 0.97)
+
+
+def _share_of_margin(spots: Array, xp: Namespace) -> Array:
+    return count_spots(xp.take(spots, MARGIN, axis=2), xp)[..., 0] / len(MARGIN)
+
+
+def _is_from_a_screen(page: Page, xp: Namespace) -> Array:
+    """Whether the colours are exactly flat, as a camera's are only on a desk that is too dark."""
+    rough, grain = _measure_grain(page, xp)
+    lighter = xp.all(page.paper.spots > page.paper.tone + 0.3, axis=1, keepdims=True)
+    sheet = count_spots(grain & lighter, xp)[..., 0] > _SHEET * grain.shape[2]
+    return (_share_of_margin(rough, xp) < 0.4) & (_share_of_margin(grain, xp) < _GRAINY) & ~sheet
+
+
+def _has_shadow(page: Page, xp: Namespace) -> Array:
+    """Whether a wide patch dims all colours alike, and less than a marker would."""
+    left = page.paper.around / xp.maximum(page.paper.fitted, 0.1)
+    most, least = xp.max(left, axis=1, keepdims=True), xp.min(left, axis=1, keepdims=True)
+    dimmed = (most < 0.93) & (least > 0.35) & (most - least < 0.12)
+    return count_spots(xp.all(xp.take(dimmed, BLOCKS, axis=2), axis=2), xp)[..., 0] > 1
+
+
+def _survey_margins(marked: Array, xp: Namespace) -> tuple[_Margin, _Margin]:
+    """The margins at each end of the last axis of N×H×W marks."""
+    columns, width = xp.any(marked, axis=1), xp.shape(marked)[2]
+    along = positions(columns, 1, xp)
+    inward = along / (along[-1] + 1)
+    band = width // _BAND + 1
+
+    def survey(strip: Array, columns: Array) -> _Margin:
+        # Any one column crosses ruled lines. Dots that lie askew show only when all are merged.
+        strip = xp.concatenate([strip, xp.any(strip, axis=2, keepdims=True)], axis=2)
+        starts = xp.sum(xp.astype(strip[:, 1:] & ~strip[:, :-1], "int32"), axis=1)
+        begun = xp.cumsum(xp.astype(columns, "float32"), axis=1) > 0
+        near, far = (
+            xp.mean(
+                xp.astype(begun & ~columns & (inward < reach), "float32"), axis=1, keepdims=True
+            )
+            for reach in (1.6 / _BAND, 3 / _BAND)
+        )
+        return _Margin(
+            count=starts[:, -1:],
+            crossings=xp.max(starts, axis=1, keepdims=True),
+            touching=xp.any(columns & (inward < 0.03), axis=1, keepdims=True),
+            detached=near > 0.02,
+            remote=far > 0.15,
+        )
+
+    return survey(marked[..., :band], columns), survey(marked[..., -band:], columns[:, ::-1])

@@ -1,0 +1,148 @@
+"""Lift a drawing off a photo of paper: without the desk, the light, or what was printed there.
+
+Two small networks, which `bin/train-ink` trains on made-up photos, mark what is what. The ink's
+shape and colour come from the photo itself:
+
+    clean = 1 - sheet · max(stroke, solid) · (1 - photo / paper)
+
+`sheet` marks where one could draw, and `solid` the ink that is too wide to be a stroke. One
+network finds both in a small copy of the whole photo. `paper` is the photo with all ink filled in
+from beside it, so it holds the shadows too. The other network looks at photo / paper, and tells
+each `stroke` from ruled lines and creases.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import scipy
+from PIL import Image
+
+from logo_embed.pictures.paper import FAINTEST_INK
+from logo_embed.process import muted
+
+NETWORKS = Path(__file__).with_name("networks")
+PHOTO_SIDE = 768  # The longer side at which the networks expect a photo.
+SURVEY_SIDE = 128
+WIDEST_STROKE = 1 / 55  # Of the longer side.
+
+_STRIDE = 32  # The networks take sides that are multiples of this.
+_PUNCHED = 0.1  # Holes lie within this share of the longer side from the sheet's edge.
+_GHOST, _WHOLE, _SURE = 0.2, 0.7, 0.9  # Chances of being a stroke.
+
+
+def lift(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From H×W×3 bytes at `PHOTO_SIDE`, the ink from 0 to 1, and the sheet at half the size."""
+    half = halve(photo)
+    filled = fill_strokes(half)
+    masks = resize(_mark("survey", describe_whole(half, filled)), half.shape)
+    sheet, solid = _settle_sheet(masks[..., 0], masks[..., 1] > 0.5)
+    ink = measure_ink(photo, filled, sheet, solid)
+    strokes = _settle_strokes(_mark_strokes(describe_marks(ink)), ink.max(axis=2) > FAINTEST_INK)
+    inside_solid = resize(scipy.ndimage.minimum_filter(solid, 3), photo.shape)
+    return ink.clip(0, 1) * np.maximum(strokes, inside_solid).clip(0, 1)[..., None], sheet
+
+
+def _settle_strokes(chance: np.ndarray, marked: np.ndarray) -> np.ndarray:
+    """Hysteresis: a doubtful mark stays, in part, only where it joins a sure one."""
+    pieces, count = scipy.ndimage.label(chance > _GHOST, np.ones((3, 3)))
+    sure = np.bincount(pieces[marked & (chance > _SURE)], minlength=count + 1)
+    kept = (sure > 0.05 * np.bincount(pieces[marked], minlength=count + 1))[pieces]
+    return kept * (chance - _GHOST) / (_WHOLE - _GHOST)
+
+
+def _settle_sheet(chance: np.ndarray, solid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Leave out scraps, and what is in doubt. A gap far from the edge is no hole, but a shape."""
+    pieces, count = scipy.ndimage.label(chance > 0.5)
+    areas = np.bincount(pieces[chance > 0.9], minlength=count + 1)
+    areas *= areas > np.bincount(pieces.ravel()) / 3
+    sheet = (areas > areas.max() / 4)[pieces]
+    gaps = scipy.ndimage.binary_fill_holes(sheet) & ~sheet
+    depth = scipy.ndimage.distance_transform_cdt(np.pad(sheet | gaps, 1))[1:-1, 1:-1]
+    holes, _ = scipy.ndimage.label(gaps)
+    shapes = gaps & np.isin(holes, holes[depth > _PUNCHED * max(sheet.shape)])
+    return sheet | shapes, (solid & sheet) | shapes
+
+
+def resize(picture: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """H×W or H×W×C values at another height and width, as floats."""
+    if picture.ndim == 3:
+        return np.dstack([resize(plane, shape) for plane in np.moveaxis(picture, 2, 0)])
+    plane = Image.fromarray(np.ascontiguousarray(picture, "float32"))
+    return np.asarray(plane.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
+
+
+def enlarge_or_shrink(picture: np.ndarray) -> np.ndarray:
+    """H×W×3 bytes with a longer side of `PHOTO_SIDE`."""
+    size = np.array(picture.shape[1::-1]) * PHOTO_SIDE / max(picture.shape[:2])
+    width, height = size.round().clip(2).astype(int).tolist()
+    return np.asarray(Image.fromarray(picture).resize((width, height), Image.Resampling.LANCZOS))
+
+
+def halve(photo: np.ndarray) -> np.ndarray:
+    return resize(photo, (photo.shape[0] // 2, photo.shape[1] // 2))
+
+
+def fill_strokes(picture: np.ndarray) -> np.ndarray:
+    """A closing, which fills in thin strokes and leaves the edge of a shadow where it is."""
+    window = round(WIDEST_STROKE * max(picture.shape))
+    return scipy.ndimage.grey_closing(picture, window, axes=(0, 1))
+
+
+def describe_whole(half: np.ndarray, filled: np.ndarray) -> np.ndarray:
+    """What the survey network takes: the log of the filled photo, and how dense its strokes are."""
+    small, ground = (resize(each, (SURVEY_SIDE, SURVEY_SIDE)) + 12 for each in (half, filled))
+    brightest = np.percentile(ground.max(axis=2), 90)
+    strokes = np.sqrt((1 - small / ground).mean(axis=2).clip(0))
+    return np.dstack([0.8 * np.log(ground / brightest) + 0.3, 1.5 * strokes]).clip(-1.25, 1.25)
+
+
+def measure_ink(
+    photo: np.ndarray, filled: np.ndarray, sheet: np.ndarray, solid: np.ndarray
+) -> np.ndarray:
+    """1 - photo / paper, on the sheet. The two masks may have any size."""
+    paper, window = filled.copy(), round(WIDEST_STROKE * max(filled.shape))
+    covered = scipy.ndimage.maximum_filter(resize(solid, paper.shape) > 0.5, window)
+    if covered.all():
+        paper[:] = 255
+    elif covered.any():
+        # A closing that is wider than the widest shape fills that in too.
+        window = 3 * scipy.ndimage.distance_transform_cdt(covered).max()
+        paper[covered] = scipy.ndimage.grey_closing(paper, window, axes=(0, 1))[covered]
+    ink = 1 - photo / resize(paper, photo.shape).clip(10)
+    return ink * (resize(sheet, photo.shape) > 0.5)[..., None]
+
+
+def describe_marks(ink: np.ndarray) -> np.ndarray:
+    """What the stroke network takes: the ink beside the strongest, and its own strength."""
+    strength = np.maximum(np.maximum(ink[..., 0], ink[..., 1]), ink[..., 2])
+    peak = max(np.percentile(strength[::2, ::2], 99.9), 0.15)
+    return np.dstack([ink / peak, strength]).clip(-1.25, 1.25)
+
+
+def _mark_strokes(marks: np.ndarray) -> np.ndarray:
+    """The photo is mirrored at its edges, since a ruled line that ended there would look drawn."""
+    height, width, _ = marks.shape
+    rim = _STRIDE // 2
+    rims = ((rim, rim + -height % _STRIDE), (rim, rim + -width % _STRIDE), (0, 0))
+    return _mark("strokes", np.pad(marks, rims, "symmetric"))[rim:, rim:, 0][:height, :width]
+
+
+@cache
+def start_networks() -> None:
+    """LiteRT announces its first network on standard error, which only a lone thread can mute."""
+    _mark("survey", np.zeros((_STRIDE, _STRIDE, 4)))
+
+
+def _mark(name: str, values: np.ndarray) -> np.ndarray:
+    """A network's H×W×masks answer, from 0 to 1."""
+    from ai_edge_litert.interpreter import Interpreter
+
+    network = Interpreter(model_content=(NETWORKS / f"{name}.tflite").read_bytes(), num_threads=1)
+    (given,), (result,) = network.get_input_details(), network.get_output_details()
+    network.resize_tensor_input(given["index"], (1, *values.shape))
+    with muted():
+        network.allocate_tensors()
+    network.set_tensor(given["index"], values[None].astype("float32"))
+    network.invoke()
+    return network.get_tensor(result["index"])[0]
