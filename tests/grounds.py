@@ -89,6 +89,9 @@ PAPERS = {
     "ruled-askew": lambda d: shoot(
         on_desk(overprint(on_sheet(d), lines(31), (160, 180, 215)), -7, (120, 125, 130))
     ),
+    "ruled-slanting": lambda d: shoot(
+        overprint(on_sheet(d), lines(31), (160, 180, 215)).rotate(8, Image.Resampling.BICUBIC)
+    ).crop((90, 90, WIDTH - 90, HEIGHT - 90)),
     "binding": lambda d: shoot(bound(on_sheet(d))),
     "holes": lambda d: shoot(overprint(on_sheet(d), HOLES, (70, 55, 45), "ellipse")),
     "scanned-holes": lambda d: overprint(on_sheet(d, "white"), HOLES, "black", "ellipse"),

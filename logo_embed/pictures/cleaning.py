@@ -32,7 +32,7 @@ def clean(path: Path, picture: np.ndarray) -> np.ndarray | None:
     elif picture.shape[2] < 4:
         picture = read_picture(path, PHOTO_SIDE)
     photo = picture if turned is None and picture.shape[2] == 3 else _as_colour(page)
-    ink, sheet = lift(enlarge_or_shrink(photo))
+    ink, printed, sheet = lift(enlarge_or_shrink(photo))
     if sheet.mean() < _LEAST_SHEET:
         raise StudyError(
             f"{path}: no paper or canvas can be made out in the picture. If it shows a drawing, "
@@ -41,7 +41,7 @@ def clean(path: Path, picture: np.ndarray) -> np.ndarray | None:
     white = (255.5 - 255 * _without_strays(ink)).astype("uint8")
     if _frames_alike(page, read_page(white[None])):
         return turned
-    return np.asarray(straighten(Image.fromarray(white), sheet))
+    return np.asarray(straighten(Image.fromarray(white), sheet, printed))
 
 
 def turn_to_white(picture: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ each `stroke` from ruled lines and creases.
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -31,16 +32,33 @@ _PUNCHED = 0.1  # Holes lie within this share of the longer side from the sheet'
 _GHOST, _WHOLE, _SURE = 0.2, 0.7, 0.9  # Chances of being a stroke.
 
 
-def lift(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From H×W×3 bytes at `PHOTO_SIDE`, the ink from 0 to 1, and the sheet at half the size."""
+class Lifted(NamedTuple):
+    ink: np.ndarray  # H×W×3, from 0 to 1.
+    print: np.ndarray  # H×W: the other marks on the sheet.
+    sheet: np.ndarray  # A mask of half the size.
+
+
+def lift(photo: np.ndarray) -> Lifted:
+    """Take apart H×W×3 bytes whose longer side is `PHOTO_SIDE`."""
     half = halve(photo)
     filled = fill_strokes(half)
     masks = resize(_mark("survey", describe_whole(half, filled)), half.shape)
     sheet, solid = _settle_sheet(masks[..., 0], masks[..., 1] > 0.5)
     ink = measure_ink(photo, filled, sheet, solid)
-    strokes = _settle_strokes(_mark_strokes(describe_marks(ink)), ink.max(axis=2) > FAINTEST_INK)
+    marks = describe_marks(ink)
+    strength = marks[..., 3].clip(0)
+    strokes = _settle_strokes(_mark_strokes(marks), strength > FAINTEST_INK)
     inside_solid = resize(scipy.ndimage.minimum_filter(solid, 3), photo.shape)
-    return ink.clip(0, 1) * np.maximum(strokes, inside_solid).clip(0, 1)[..., None], sheet
+    drawn = strength * np.maximum(strokes, inside_solid).clip(0, 1)
+    gain = _even_out(drawn) / strength.clip(1e-3)
+    return Lifted(ink.clip(0, 1) * gain[..., None], strength - drawn, sheet)
+
+
+def _even_out(drawn: np.ndarray) -> np.ndarray:
+    """Drop the grain beside the strokes, and the extra dark where they cross a ruled line."""
+    dark = drawn[drawn >= np.percentile(drawn[drawn >= drawn.max() / 10], 99) / 2]
+    full = np.percentile(dark, 70)
+    return np.interp(drawn, [0.05 * full, full], [0, full]).astype("float32")
 
 
 def _settle_strokes(chance: np.ndarray, marked: np.ndarray) -> np.ndarray:

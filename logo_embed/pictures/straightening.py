@@ -1,30 +1,41 @@
 """Set a sheet that lies askew square with the picture. Points are (x, y)."""
 
 import numpy as np
+import scipy
 import skimage
 from PIL import Image
 
 _STRAIGHT = 0.01  # An edge bends by less than this share of the picture's longer side.
 _SHORTEST = 0.2  # And it is at least this share long.
-_LEAST_TURN = 1.0  # Degrees. Less is not worth the blur of turning.
+_LEAST_TURN = 0.5  # Degrees. Less is not worth the blur of turning.
 
 
-def straighten(picture: Image.Image, sheet: np.ndarray) -> Image.Image:
-    """Undo the perspective where the sheet shows four edges, or the slant where it shows fewer.
+def straighten(picture: Image.Image, sheet: np.ndarray, printed: np.ndarray) -> Image.Image:
+    """Undo the perspective where the sheet shows four edges, and otherwise the slant.
 
-    `sheet` marks it, at the picture's proportions. What comes into view is white.
+    `sheet` marks it and `printed` has its ruled lines, each at the picture's proportions.
+    What comes into view is white.
     """
     outline, edges = _find_edges(sheet)
     outline, edges = (each * picture.width / sheet.shape[1] for each in (outline, edges))
     if len(edges) == 4 and (corners := _intersect(edges, outline)) is not None:
         return _unwarp(picture, corners)
-    # Four times an edge's angle is the same for all sides of a rectangle.
-    sides = (edges[:, 1] - edges[:, 0]) @ (1, 1j)
-    agreed = (np.abs(sides) * np.exp(4j * np.angle(sides))).sum()
-    degrees = np.degrees(np.angle(agreed)) / 4
-    if len(edges) < 2 or abs(agreed) < 0.95 * np.abs(sides).sum() or abs(degrees) < _LEAST_TURN:
+    down, across = (
+        scipy.ndimage.gaussian_filter(printed, 1.2, order) for order in ((1, 0), (0, 1))
+    )
+    gradients, sides = across + 1j * down, (edges[:, 1] - edges[:, 0]) @ (1, 1j)
+    degrees = _find_slant(gradients, np.abs(gradients) ** 2, 0.5) if printed.mean() > 0.01 else None
+    if degrees is None and len(sides) > 1:
+        degrees = _find_slant(sides, np.abs(sides), 0.95)
+    if degrees is None or abs(degrees) < _LEAST_TURN:
         return picture
     return picture.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+
+
+def _find_slant(directions: np.ndarray, weights: np.ndarray, agreement: float) -> float | None:
+    """In degrees, if they agree so far. Four times the angle is the same all round a rectangle."""
+    total = (weights * np.exp(4j * np.angle(directions))).sum()
+    return np.degrees(np.angle(total)) / 4 if abs(total) > agreement * weights.sum() else None
 
 
 def _find_edges(sheet: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

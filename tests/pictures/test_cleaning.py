@@ -128,7 +128,7 @@ def test_a_slanting_sheet_is_set_square(degrees, cut_off):
     photo = photo.crop((0, 0, 325, 235)) if cut_off else photo
     seen = np.asarray(photo)
 
-    square = np.asarray(straighten(photo, seen[..., 0] > 128)).astype(int)
+    square = np.asarray(straighten(photo, seen[..., 0] > 128, np.zeros(seen.shape[:2]))).astype(int)
 
     rows, columns = np.nonzero(square[..., 0] - square[..., 1] > 128)
     assert (np.ptp(columns) + 1, np.ptp(rows) + 1) == pytest.approx((50, 75), abs=2.5)
