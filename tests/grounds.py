@@ -100,6 +100,10 @@ PAPERS = {
     "soft-shadow": lambda d: shoot(on_sheet(d), shadow(50)),
     "dim": lambda d: shoot(on_sheet(d), np.array([0.36, 0.3, 0.2])),
     "squared-screen": lambda d: overprint(on_sheet(d, "white"), squares(28), (205, 215, 225)),
+    "legal-pad": lambda d: overprint(on_sheet(d, (252, 245, 170)), lines(36), (170, 190, 220)),
+    "millimetres": lambda d: shoot(
+        overprint(overprint(on_sheet(d), squares(5), (250, 225, 205)), squares(50), (250, 190, 150))
+    ),
     "numbered": lambda d: signed(on_sheet(d, "white")),
 }
 CANVASES = {

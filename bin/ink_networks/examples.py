@@ -33,8 +33,8 @@ def make_stroke_examples(seed: int) -> np.ndarray:
     sheet = photos.resize(scene.sheet, (photos.SURVEY_SIDE,) * 2)
     sheet = scipy.ndimage.maximum_filter(sheet, dice.choice([1, 1, 3, 5]))
     solid = photos.resize(_mark_solid(drawing), sheet.shape)
-    filled = photos.fill_strokes(photos.halve(photo))
-    marks = photos.describe_marks(photos.measure_ink(photo, filled, sheet, solid))
+    paper = photos.find_paper(photo, photos.fill_strokes(photos.halve(photo)), solid)
+    marks = photos.describe_marks(photos.measure_ink(photo, paper, sheet))
     true = 1 - drawing.min(axis=2)
     # All of a mark is ink where it is not much darker than the drawing: light varies.
     target = (1.4 * true / marks[..., 3].clip(0.04)).clip(0, 1)

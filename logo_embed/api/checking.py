@@ -50,7 +50,7 @@ def check(
         write_sheet(framed, path)
     drawings = zip(framed.study.drawings, framed.blank, strict=True)
     # An unreadable drawing is still the study's, unless it is to be skipped.
-    whole = replace(study, cautions=framed.study.cautions, notes=framed.study.notes)
+    whole = replace(framed.study, drawings=study.drawings, brands=study.brands)
     return Checked(
         study=framed.study if study.skip_unreadable else whole,
         problems=tuple(problems),

@@ -21,6 +21,7 @@ Weights = Callable[[str], np.ndarray]  # By name, within the vision transformer.
 KIND, DETAIL, EDGES, HUES = range(4)
 SHARES = np.array([0.28, 0.32, 0.3, 0.1])
 
+_SOFTNESS = 1.2  # The standard deviation of a blur, in pixels.
 _DETAIL_LAYER = 7
 _CELLS = {KIND: 2, DETAIL: 4, EDGES: 8, HUES: 3}  # A side of each part's grid.
 _DIRECTIONS, _COLOURS = 8, 12
@@ -51,7 +52,8 @@ def _describe(pictures: Node, weights: Weights) -> Node:
 
     Each part keeps a coarse grid of where things lie, so a mirrored or missing part shows.
     """
-    tokens, ink = _apply_transformer(pictures, weights), pictures * (-1 / 255) + 1
+    ink = pictures * (-1 / 255) + 1
+    tokens = _apply_transformer(_apply_softening(ink) * -255 + 255, weights)
     parts = [
         _apply_grid(tokens[LAYERS], _CELLS[KIND], blur=0.6),
         _apply_grid(_apply_narrowing(tokens[_DETAIL_LAYER]), _CELLS[DETAIL], blur=0.35),
@@ -64,6 +66,19 @@ def _describe(pictures: Node, weights: Weights) -> Node:
             for part, share in zip(parts, SHARES, strict=True)
         ]
     )
+
+
+def _apply_softening(ink: Node) -> Node:
+    """A slight blur, with the strongest ink at full strength again.
+
+    SigLIP notices how sharp a line is, which tells of the camera and not of the drawing.
+    """
+    side = ink.shape[1]
+    bell = np.exp(-(((np.arange(side) - np.arange(side)[:, None]) / _SOFTNESS) ** 2) / 2).round(4)
+    bell /= bell.sum(axis=1, keepdims=True)
+    planes = ink.transpose(0, 3, 2, 1).dense(bell).transpose(0, 1, 3, 2).dense(bell)
+    soft = planes.transpose(0, 2, 3, 1).reshape(side * side * 3)
+    return (soft / (soft.max() + 1e-3)).reshape(side, side, 3)
 
 
 def _apply_transformer(pictures: Node, weights: Weights) -> list[Node]:

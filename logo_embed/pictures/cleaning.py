@@ -1,21 +1,28 @@
 """Put a drawing that is not on a plain ground onto white: a photo's, or a dark canvas's."""
 
+import importlib
+import threading
 from pathlib import Path
 
 import numpy as np
 import scipy
+import skimage
 from PIL import Image
 
 from logo_embed.errors import StudyError
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Page, locate_ink, read_page
-from logo_embed.pictures.grounds import is_dull, is_plain, needs_turning
-from logo_embed.pictures.photos import PHOTO_SIDE, enlarge_or_shrink, lift, resize
+from logo_embed.pictures.grounds import is_dull, is_plain, is_ruled, needs_turning
+from logo_embed.pictures.photos import PHOTO_SIDE, enlarge_or_shrink, fill_strokes, lift, resize
 from logo_embed.pictures.straightening import straighten
 
+_IMPORTING = threading.Lock()
+
+_SMALLEST = 64  # Pixels a side. Nothing smaller is a photo of paper.
 _LEAST_SHEET = 0.06  # Of the picture.
 _SLIGHT = 0.03  # Removing no more than this share of the ink shows that the ground was plain.
 _STRAY = 0.1  # Of the ink. A stray mark holds less, and spans under a third of the largest one.
+_MARGIN = 0.1  # Of the longer side. Wholly within this of an edge, it may hold more.
 _NEAR = 0.25  # Of the drawing's size. A mark within this of it belongs to it.
 
 
@@ -24,24 +31,59 @@ def clean(path: Path, picture: np.ndarray) -> np.ndarray | None:
 
     `picture` is the file as it was first read. Raises StudyError if it shows no paper.
     """
+    _import_libraries()
     page, turned = read_page(picture[None]), None
     if needs_turning(page) or _has_light_strokes(_as_colour(page)):
         turned = turn_to_white(_as_colour(page))
         if is_plain(page := read_page(turned[None])):
             return turned
-    elif picture.shape[2] < 4:
-        picture = read_picture(path, PHOTO_SIDE)
-    photo = picture if turned is None and picture.shape[2] == 3 else _as_colour(page)
-    ink, printed, sheet = lift(enlarge_or_shrink(photo))
+    colour = _as_colour(page)
+    if _needs_no_lifting(colour, page):
+        ink = np.broadcast_to(1 - np.moveaxis(page.light[0], 0, 2).clip(0, 1), colour.shape)
+        within = _without_strays(ink, lifted=False) if page.paper.found else ink
+        white = _lay_on_white(within)
+        return turned if within is ink or _frames_alike(page, white) else white
+    if turned is None and picture.shape[2] < 4:
+        colour = np.asarray(
+            Image.fromarray(read_picture(path, PHOTO_SIDE).squeeze()).convert("RGB")
+        )
+    ink, printed, sheet = lift(enlarge_or_shrink(colour))
     if sheet.mean() < _LEAST_SHEET:
         raise StudyError(
             f"{path}: no paper or canvas can be made out in the picture. If it shows a drawing, "
             "crop it to the sheet, or photograph it again in better light."
         )
-    white = (255.5 - 255 * _without_strays(ink)).astype("uint8")
-    if _frames_alike(page, read_page(white[None])):
+    white = _lay_on_white(_without_strays(ink, lifted=True))
+    if _frames_alike(page, white):
         return turned
     return np.asarray(straighten(Image.fromarray(white), sheet, printed))
+
+
+def _import_libraries() -> None:
+    """They are slow to load, so that waits until here. Two threads must not do it at once."""
+    with _IMPORTING:
+        for name in "scipy.ndimage", "skimage.measure", "skimage.morphology", "skimage.transform":
+            importlib.import_module(name)
+
+
+def _lay_on_white(ink: np.ndarray) -> np.ndarray:
+    return (255.5 - 255 * ink).astype("uint8")
+
+
+def _needs_no_lifting(picture: np.ndarray, page: Page) -> bool:
+    """Whether it has a screen's flat colours, as JPEG leaves them away from edges, and no print."""
+    if min(picture.shape[:2]) < _SMALLEST:
+        return True
+    grey = np.asarray(Image.fromarray(picture).convert("L"))
+    blocks = skimage.util.view_as_windows(grey, 8, 8)
+    lightest, darkest = blocks.max(axis=(2, 3)), blocks.min(axis=(2, 3))
+    steps = (lightest - darkest)[(lightest - darkest < 24) & (darkest < 245)]
+    flat, grainy = np.count_nonzero(steps <= 1), np.count_nonzero(steps > 1)
+    few = 0.03 * lightest.size
+    screen = grainy < few + flat if np.mean(grey >= 250) > 0.02 else grainy < few < flat / 6
+    # Stripes that were drawn cover more of a picture than ruled lines do.
+    bare = np.mean(fill_strokes(grey) > 0.65 * np.percentile(grey, 95))
+    return bool(screen and not (is_ruled(page) and bare > 2 / 3))
 
 
 def turn_to_white(picture: np.ndarray) -> np.ndarray:
@@ -54,9 +96,12 @@ def turn_to_white(picture: np.ndarray) -> np.ndarray:
     change = picture / np.float32(255) - ground
     # With little room below a dark ground, noise would count as black ink.
     cover = np.maximum(change / (1 - ground).clip(0.2), -change / ground.clip(0.5))
-    cover = cover.max(axis=2, keepdims=True)
+    # A strong hue is an opaque pen, however dark. A hue as slight as the ground's own is none.
+    tint = np.ptp(ground)
+    vivid = 2 * (np.ptp(change, axis=2, keepdims=True) - 2 * tint)
+    cover = np.maximum(cover.max(axis=2, keepdims=True), vivid.clip(0, 1))
     laid = cover * ground + change
-    white = 1 - cover + laid - laid.min(axis=2, keepdims=True)
+    white = 1 - cover + (laid - laid.min(axis=2, keepdims=True) - cover * tint).clip(0)
     return (255 * white.clip(0, 1) + 0.5).astype("uint8")
 
 
@@ -76,11 +121,14 @@ def _has_light_strokes(picture: np.ndarray) -> bool:
     return bool(np.mean(detail**3) > max(np.std(detail) ** 3, 1e-6))
 
 
-def _without_strays(ink: np.ndarray) -> np.ndarray:
-    """Leave out slight marks far from the drawing: a tick, a page number, the rim of a hole."""
-    strength = ink.max(axis=2)
+def _without_strays(ink: np.ndarray, *, lifted: bool) -> np.ndarray:
+    """Leave out slight marks far from the drawing: a tick, a page number, punched holes.
+
+    Unless the ink was `lifted`, such marks must together be slight too, or else black or grey.
+    """
+    strength, side = ink.max(axis=2), max(ink.shape)
     marked = strength > np.percentile(strength, 99.95) / 4
-    clusters, count = scipy.ndimage.label(scipy.ndimage.maximum_filter(marked, PHOTO_SIDE // 20))
+    clusters, count = scipy.ndimage.label(scipy.ndimage.maximum_filter(marked, side // 20 + 1))
     if count < 2:
         return ink
     weights = np.bincount(clusters[marked], strength[marked], count + 1)[1:]
@@ -89,7 +137,8 @@ def _without_strays(ink: np.ndarray) -> np.ndarray:
         2, 0, 1
     )
     sizes = (stops - starts).max(axis=1)
-    kept = (weights > _STRAY * weights.sum()) | (sizes > sizes.max() / 3)
+    outermost = ((stops < _MARGIN * side) | (strength.shape - starts < _MARGIN * side)).any(axis=1)
+    kept = ((weights > _STRAY * weights.sum()) & ~outermost) | (sizes > sizes.max() / 3)
     while True:
         low, high = starts[kept].min(axis=0), stops[kept].max(axis=0)
         reach = int(_NEAR * (high - low).max())
@@ -100,11 +149,15 @@ def _without_strays(ink: np.ndarray) -> np.ndarray:
     (top, left), (bottom, right) = (low - reach // 2).clip(0), high + reach // 2
     within = np.zeros_like(ink)
     within[top:bottom, left:right] = ink[top:bottom, left:right]
-    return within
+    left_out = ink - within
+    slight = left_out.max(axis=2).sum() < _STRAY * strength.sum()
+    neutral = left_out.min(axis=2).sum() > 0.7 * left_out.max(axis=2).sum()
+    return within if not kept.all() and (lifted or slight or neutral) else ink
 
 
-def _frames_alike(before: Page, after: Page) -> bool:
+def _frames_alike(before: Page, white: np.ndarray) -> bool:
     """Whether cleaning has removed next to nothing that framing would have taken for ink."""
+    after = read_page(white[None])
     seen = (before.strength[0] - 0.02).clip(0)
     kept = scipy.ndimage.maximum_filter(resize(after.strength[0], seen.shape) > 0.02, 5)
     sizes = [locate_ink(each, np)[2].item() / max(each.strength.shape) for each in (before, after)]

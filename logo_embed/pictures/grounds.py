@@ -31,21 +31,34 @@ class _Margin(NamedTuple):
 
 def is_plain(page: Page, xp: Namespace = np) -> Array:
     """Whether framing reads the picture rightly as it is."""
-    paper, marked = page.paper, page.strength > _MARKED
-    left, right = _survey_margins(marked, xp)
-    top, bottom = _survey_margins(xp.transpose(marked, (0, 2, 1)), xp)
-    ruled = (xp.minimum(left.crossings, right.crossings) >= _RULES) | (
-        xp.minimum(top.crossings, bottom.crossings) >= _RULES
-    )
+    left, right, top, bottom = margins = _survey_all_margins(page, xp)
+    ruled = _is_ruled(page, margins, xp)
     # On a screen, people draw up to the edge and add single marks. A scan's holes come in pairs.
     grainy = _share_of_margin(_measure_grain(page, xp)[1], xp) >= _GRAINY
-    cluttered = ruled | (grainy & _has_shadow(page, xp))
-    for margin in (left, right, top, bottom):
+    cluttered = grainy & _has_shadow(page, xp)
+    for margin in margins:
         cluttered |= margin.detached & (grainy | (margin.count > 1))
         cluttered |= margin.touching & grainy
     cluttered |= (left.remote | right.remote) & (top.remote | bottom.remote)
     painted = _is_from_a_screen(page, xp) & ~_is_dark_canvas(page, xp)
-    return page.flat | xp.where(paper.found, ~cluttered, painted)
+    return page.flat | (~ruled & xp.where(page.paper.found, ~cluttered, painted))
+
+
+def is_ruled(page: Page) -> bool:
+    """Whether one picture may have printed lines or dots."""
+    return bool(_is_ruled(page, _survey_all_margins(page, np), np))
+
+
+def _is_ruled(page: Page, margins: list[_Margin], xp: Namespace) -> Array:
+    left, right, top, bottom = (margin.crossings >= _RULES for margin in margins)
+    pale = page.paper.found | (xp.min(page.paper.tone, axis=1) > 0.45)
+    return pale & ((left & right) | (top & bottom))
+
+
+def _survey_all_margins(page: Page, xp: Namespace) -> list[_Margin]:
+    """Left, right, top and bottom."""
+    marked = page.strength > page.fill[..., None] + _MARKED
+    return [*_survey_margins(marked, xp), *_survey_margins(xp.transpose(marked, (0, 2, 1)), xp)]
 
 
 def needs_turning(page: Page) -> bool:
@@ -63,14 +76,14 @@ def _is_dark_canvas(page: Page, xp: Namespace) -> Array:
         xp.abs(xp.astype(corner, "float32") / 255 - tone) < 0.1, axis=1
     )
 
-    # A tile carries a bold shape, and is pure black, or else square with the shape in white.
+    # A tile is square, and carries a bold shape: in white, or in any colour on pure black.
     def is_bold(marks: Array) -> Array:
-        return count_spots(xp.all(xp.take(marks, BLOCKS, axis=2), axis=2), xp)[..., 0] > 5
+        return count_spots(xp.all(xp.take(marks, BLOCKS, axis=2), axis=2), xp)[..., 0] > 7
 
     size = xp.shape(page.strength)[1:]
     square = 7 * xp.max(size) < 8 * xp.min(size)
     white = xp.all(spots > 0.8, axis=1, keepdims=True)
-    tile = (is_bold(apart) & (brightness < 0.01)) | (is_bold(white) & square)
+    tile = square & is_bold(white | (apart & (brightness[..., None] < 0.01)))
     return ~page.paper.found & is_dull(brightness, xp.min(tone, axis=1)) & even & ~tile
 
 

@@ -29,7 +29,7 @@ WIDEST_STROKE = 1 / 55  # Of the longer side.
 
 _STRIDE = 32  # The networks take sides that are multiples of this.
 _PUNCHED = 0.1  # Holes lie within this share of the longer side from the sheet's edge.
-_GHOST, _WHOLE, _SURE = 0.2, 0.7, 0.9  # Chances of being a stroke.
+_GHOST, _WHOLE, _SURE, _CERTAIN = 0.2, 0.7, 0.9, 0.98  # Chances of being a stroke.
 
 
 class Lifted(NamedTuple):
@@ -44,14 +44,17 @@ def lift(photo: np.ndarray) -> Lifted:
     filled = fill_strokes(half)
     masks = resize(_mark("survey", describe_whole(half, filled)), half.shape)
     sheet, solid = _settle_sheet(masks[..., 0], masks[..., 1] > 0.5)
-    ink = measure_ink(photo, filled, sheet, solid)
-    marks = describe_marks(ink)
+    paper = find_paper(photo, filled, solid)
+    marks = describe_marks(measure_ink(photo, paper, sheet))
     strength = marks[..., 3].clip(0)
     strokes = _settle_strokes(_mark_strokes(marks), strength > FAINTEST_INK)
     inside_solid = resize(scipy.ndimage.minimum_filter(solid, 3), photo.shape)
     drawn = strength * np.maximum(strokes, inside_solid).clip(0, 1)
-    gain = _even_out(drawn) / strength.clip(1e-3)
-    return Lifted(ink.clip(0, 1) * gain[..., None], strength - drawn, sheet)
+    # A camera shows black as dark grey, which on brown paper would seem blue.
+    black = np.minimum(photo[::2, ::2].min(), np.median(paper[::8, ::8], axis=(0, 1)).min() / 2)
+    colour = ((paper - photo) / (paper - black).clip(10)).clip(0)
+    gain = _even_out(drawn) / colour.max(axis=2).clip(1e-3)
+    return Lifted((colour * gain[..., None]).clip(0, 1), strength - drawn, sheet)
 
 
 def _even_out(drawn: np.ndarray) -> np.ndarray:
@@ -62,10 +65,13 @@ def _even_out(drawn: np.ndarray) -> np.ndarray:
 
 
 def _settle_strokes(chance: np.ndarray, marked: np.ndarray) -> np.ndarray:
-    """Hysteresis: a doubtful mark stays, in part, only where it joins a sure one."""
-    pieces, count = scipy.ndimage.label(chance > _GHOST, np.ones((3, 3)))
-    sure = np.bincount(pieces[marked & (chance > _SURE)], minlength=count + 1)
-    kept = (sure > 0.05 * np.bincount(pieces[marked], minlength=count + 1))[pieces]
+    """Hysteresis: a doubtful mark stays beside a sure one, or in a stroke that is often sure."""
+    if np.count_nonzero(marked & (chance > _CERTAIN)) < 10:
+        return np.zeros_like(chance)  # On a bare sheet, the darkest ruled lines are in doubt.
+    pieces, _ = scipy.ndimage.label(marked & (chance > _GHOST), np.ones((3, 3)))
+    sure = marked & (chance > _SURE)
+    often = np.bincount(pieces.ravel(), sure.ravel()) > 0.15 * np.bincount(pieces.ravel())
+    kept = scipy.ndimage.maximum_filter(often[pieces] | sure, 5)
     return kept * (chance - _GHOST) / (_WHOLE - _GHOST)
 
 
@@ -115,10 +121,8 @@ def describe_whole(half: np.ndarray, filled: np.ndarray) -> np.ndarray:
     return np.dstack([0.8 * np.log(ground / brightest) + 0.3, 1.5 * strokes]).clip(-1.25, 1.25)
 
 
-def measure_ink(
-    photo: np.ndarray, filled: np.ndarray, sheet: np.ndarray, solid: np.ndarray
-) -> np.ndarray:
-    """1 - photo / paper, on the sheet. The two masks may have any size."""
+def find_paper(photo: np.ndarray, filled: np.ndarray, solid: np.ndarray) -> np.ndarray:
+    """The photo as it would be with nothing drawn. The mask of solid ink may have any size."""
     paper, window = filled.copy(), round(WIDEST_STROKE * max(filled.shape))
     covered = scipy.ndimage.maximum_filter(resize(solid, paper.shape) > 0.5, window)
     if covered.all():
@@ -127,8 +131,12 @@ def measure_ink(
         # A closing that is wider than the widest shape fills that in too.
         window = 3 * scipy.ndimage.distance_transform_cdt(covered).max()
         paper[covered] = scipy.ndimage.grey_closing(paper, window, axes=(0, 1))[covered]
-    ink = 1 - photo / resize(paper, photo.shape).clip(10)
-    return ink * (resize(sheet, photo.shape) > 0.5)[..., None]
+    return resize(paper, photo.shape).clip(10)
+
+
+def measure_ink(photo: np.ndarray, paper: np.ndarray, sheet: np.ndarray) -> np.ndarray:
+    """1 - photo / paper, on the sheet, whose mask may have any size."""
+    return (1 - photo / paper) * (resize(sheet, photo.shape) > 0.5)[..., None]
 
 
 def describe_marks(ink: np.ndarray) -> np.ndarray:

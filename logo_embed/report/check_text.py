@@ -9,6 +9,7 @@ from logo_embed.study.colour import describe_colour
 from logo_embed.study.names import count_of
 from logo_embed.study.records import Checked
 
+_MOST_LIFTED = 10
 _COUNTS = ("drawings", "rated", "blank", "not_drawn", "excluded", "references")
 
 
@@ -17,6 +18,14 @@ def format_check(checked: Checked) -> str:
     study, problems = checked.study, checked.problems
     parts = [_format_contents(checked)] if study.brands else []
     parts.append("\n".join(study.notes))
+    if study.lifted:
+        more = len(study.lifted[_MOST_LIFTED:])
+        names = [
+            *study.lifted[:_MOST_LIFTED],
+            *[f"and {more:,} more, which --json lists"] * (more > 0),
+        ]
+        advice = "" if checked.cleaned else " To see how they came out, add --cleaned FOLDER."
+        parts.append("\n  ".join([f"These were lifted.{advice}", *names]))
     parts += ["\n  ".join([f"Warning: {each.message}", *each.places]) for each in study.cautions]
     parts.append("\n".join(f"Problem: {problem}" for problem in problems))
     if checked.sheet:
@@ -40,6 +49,7 @@ def format_check_json(checked: Checked) -> str:
         "brands": {b: {name: counts[name][b] for name in _COUNTS} for b in _list_brands(checked)},
         "participants": _list_participants(checked),
         "raters": _list_raters(checked),
+        "lifted": study.lifted,
         "skipped": study.skipped,
         "colour": checked.colour,
         "ranked": study.ranked,

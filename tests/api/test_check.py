@@ -190,7 +190,7 @@ def test_cleaned_drawings_are_written_without_references_and_beside_problems(cli
     assert sorted(written) == [f"{name}.png" for name in names]
     lifted = np.asarray(Image.open(written["crow/crow1.png"]))
     assert (lifted.shape, lifted[:9].min(), lifted.min()) == ((352, 352, 3), 255, 0)
-    assert "1 drawing had to be lifted" in said
+    assert f"These were lifted.\n  {FILES[1]}" in said
 
 
 @pytest.mark.parametrize("place", ["drawings", "drawings/new", "references", "../mine"])

@@ -6,7 +6,7 @@ from grounds import CANVASES, PAPERS, on_desk, on_sheet, shoot
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures.test_framing import FISH, LINES, SKETCH
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from logo_embed.pictures.cleaning import turn_to_white
 from logo_embed.pictures.decoding import read_picture
@@ -78,7 +78,24 @@ def painted(colour):
     return Image.composite(ground, Image.new("RGB", OUTLINE.size, "white"), OUTLINE.convert("L"))
 
 
+def flag():
+    picture = Image.new("RGB", (650, 390), "white")
+    for top in range(0, 390, 44):
+        picture.paste((190, 20, 40), (0, top, 650, top + 22))
+    return picture
+
+
+def starred():
+    picture = on_sheet(OUTLINE.reduce(2), "white")
+    for y in range(60, 1100, 200):
+        ImageDraw.Draw(picture).regular_polygon((40, y, 28), 5, fill="orange")
+    return picture
+
+
 PLAIN = {
+    "flag": flag,
+    "starred": starred,
+    "cropped-tight": lambda: Image.fromarray(FISH).crop(ImageOps.invert(OUTLINE).getbbox()),
     "white": lambda: Image.fromarray(SKETCH),
     "scanned": lambda: shoot(on_sheet(Image.fromarray(FISH))),
     "red-ground": lambda: painted((220, 20, 30)),
@@ -88,11 +105,12 @@ PLAIN = {
 }
 
 
+@pytest.mark.parametrize("suffix", [".png", ".jpg"])
 @pytest.mark.parametrize("name", PLAIN)
-def test_a_plain_ground_is_only_framed(read, name, tmp_path):
-    framed = read(PLAIN[name]())
+def test_a_plain_ground_is_only_framed(read, name, suffix, tmp_path):
+    framed = read(PLAIN[name](), suffix)
 
-    alone = frame(read_picture(tmp_path / "drawing.png")[None], Framing())
+    alone = frame(read_picture(tmp_path / f"drawing{suffix}")[None], Framing())
     assert not framed.cleaned.any()
     np.testing.assert_allclose(framed.pictures[:], alone, atol=1)
 
