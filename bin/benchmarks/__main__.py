@@ -11,6 +11,7 @@ import click
 from benchmarks.bench import Bench, Row, empty_cache
 from benchmarks.embedding import measure_embedding
 from benchmarks.grading import measure_grading, race_script
+from benchmarks.grounds import measure_grounds
 from benchmarks.planted import measure_planted_errors
 from benchmarks.scaling import measure_largest, measure_scaling
 from benchmarks.training import measure_models, measure_precisions, race_peers
@@ -24,6 +25,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "script": race_script,
     "grading": measure_grading,
     "planted": measure_planted_errors,
+    "grounds": measure_grounds,
     "embedding": measure_embedding,
     "scaling": measure_scaling,
     "largest": measure_largest,
@@ -34,6 +36,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
 @click.option("--study", required=True, type=FOLDER, help="A study with ratings.")
 @click.option("--peers", required=True, type=FOLDER, help="The peers' scripts, and their judge.")
 @click.option("--logos", type=FOLDER, help="For planted: the folder of make.py.")
+@click.option("--awkward", type=FOLDER, help="For grounds: the folder of harder.py.")
 @click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run just this part.")
 @click.option("--models", help="For models, precision and largest. Each is MODEL or MODEL:RECIPE.")
 @click.option("--seeds", default=3, type=click.IntRange(1), help="Runs of each judged command.")
@@ -42,6 +45,7 @@ def main(
     study: Path,
     peers: Path,
     logos: Path | None,
+    awkward: Path | None,
     only: tuple[str, ...],
     models: str | None,
     seeds: int,
@@ -51,7 +55,7 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         named = models.split(",") if models else []
         bench = Bench(
-            study, peers, logos, Path(scratch), keep or Path(scratch), named, range(seeds)
+            study, peers, logos, awkward, Path(scratch), keep or Path(scratch), named, range(seeds)
         )
         for part in only or PARTS:
             with empty_cache():

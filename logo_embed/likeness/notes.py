@@ -63,7 +63,9 @@ def set_notes_aside(framed: FramedStudy) -> np.ndarray:
 
     The pictures are replaced in place, and the hashes stay those of the files.
     """
-    noted = np.zeros(len(framed.brands), bool)
+    # A mark that is plainly a stray has gone already, when the picture was cleaned.
+    cleaned = framed.study.cleaned
+    noted = np.array([cleaned.get(d.file or "") is False for d in framed.study.drawings], bool)
     # `check` comes here with whatever could be read.
     usable = ~is_blank(framed.references)
     if not (known := set(framed.reference_brands[usable])) or not framed.framing.crop:
@@ -78,9 +80,9 @@ def set_notes_aside(framed: FramedStudy) -> np.ndarray:
             if not (file := framed.study.drawings[row].file) or framed.brands[row] not in known:
                 continue
             logo = partial(logo_of, framed.brands[row])
-            cleaned = _frame_without_notes(picture, framed.study.root / file, framed.framing, logo)
-            if cleaned is not picture:
-                framed.pictures[row : row + 1], noted[row] = cleaned[None], True
+            again = _frame_without_notes(picture, framed.study.root / file, framed.framing, logo)
+            if again is not picture:
+                framed.pictures[row : row + 1], noted[row] = again[None], True
     return noted
 
 

@@ -3,6 +3,7 @@
 import importlib
 import threading
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -26,23 +27,29 @@ _MARGIN = 0.1  # Of the longer side. Wholly within this of an edge, it may hold 
 _NEAR = 0.25  # Of the drawing's size. A mark within this of it belongs to it.
 
 
-def clean(path: Path, picture: np.ndarray) -> np.ndarray | None:
-    """The drawing in a file, as H×W×3 bytes on white, or None if its ground is plain after all.
+class Cleaned(NamedTuple):
+    picture: np.ndarray  # H×W×3 bytes, on white.
+    lifted: bool  # Off its ground. Otherwise it only lost a stray mark.
+
+
+def clean(path: Path, picture: np.ndarray) -> Cleaned | None:
+    """The drawing in a file, or None if its ground is plain after all.
 
     `picture` is the file as it was first read. Raises StudyError if it shows no paper.
     """
     _import_libraries()
     page, turned = read_page(picture[None]), None
     if needs_turning(page) or _has_light_strokes(_as_colour(page)):
-        turned = turn_to_white(_as_colour(page))
-        if is_plain(page := read_page(turned[None])):
+        turned = Cleaned(turn_to_white(_as_colour(page)), lifted=True)
+        if is_plain(page := read_page(turned.picture[None])):
             return turned
     colour = _as_colour(page)
     if _needs_no_lifting(colour, page):
         ink = np.broadcast_to(1 - np.moveaxis(page.light[0], 0, 2).clip(0, 1), colour.shape)
         within = _without_strays(ink, lifted=False) if page.paper.found else ink
         white = _lay_on_white(within)
-        return turned if within is ink or _frames_alike(page, white) else white
+        same = within is ink or _frames_alike(page, white)
+        return turned if same else Cleaned(white, lifted=turned is not None)
     if turned is None and picture.shape[2] < 4:
         colour = np.asarray(
             Image.fromarray(read_picture(path, PHOTO_SIDE).squeeze()).convert("RGB")
@@ -56,7 +63,7 @@ def clean(path: Path, picture: np.ndarray) -> np.ndarray | None:
     white = _lay_on_white(_without_strays(ink, lifted=True))
     if _frames_alike(page, white):
         return turned
-    return np.asarray(straighten(Image.fromarray(white), sheet, printed))
+    return Cleaned(np.asarray(straighten(Image.fromarray(white), sheet, printed)), lifted=True)
 
 
 def _import_libraries() -> None:
@@ -113,7 +120,7 @@ def _as_colour(page: Page) -> np.ndarray:
 def _has_light_strokes(picture: np.ndarray) -> bool:
     """Whether it is like chalk on a board: a dull ground, on which most thin marks are lighter."""
     ground = np.median(picture[::8, ::8], axis=(0, 1)) / 255
-    if ground.max() > 0.6 or not is_dull(ground.max(), ground.min()):
+    if ground.max() > 0.6 or not is_dull(ground[None, :, None]):
         return False
     grey = picture.mean(axis=2, dtype="float32") / 255
     detail = grey - scipy.ndimage.uniform_filter(grey, max(grey.shape) // 25 + 3)

@@ -84,13 +84,14 @@ def _is_dark_canvas(page: Page, xp: Namespace) -> Array:
     square = 7 * xp.max(size) < 8 * xp.min(size)
     white = xp.all(spots > 0.8, axis=1, keepdims=True)
     tile = square & is_bold(white | (apart & (brightness[..., None] < 0.01)))
-    return ~page.paper.found & is_dull(brightness, xp.min(tone, axis=1)) & even & ~tile
+    return ~page.paper.found & is_dull(tone, xp) & even & ~tile
 
 
-def is_dull(brightest: Array, darkest: Array) -> Array:
-    """Whether a colour with these extreme channels is grey, or dark with no more than a tint."""
-    chroma = brightest - darkest
-    return (chroma < 0.06) | ((chroma < 0.22) & (brightest < 0.35))
+def is_dull(tone: Array, xp: Namespace = np) -> Array:
+    """Whether N×C×1 colours are grey, or dark with the cool tint of a slate. Brown is a paint."""
+    brightest = xp.max(tone, axis=1)
+    chroma, cool = brightest - xp.min(tone, axis=1), tone[:, 0] < brightest
+    return (chroma < 0.06) | ((chroma < 0.22) & (brightest < 0.35) & cool)
 
 
 def _measure_grain(page: Page, xp: Namespace) -> tuple[Array, Array]:

@@ -34,7 +34,7 @@ class FramedFiles:
     pictures: LargeArray  # N×side×side×3 bytes.
     hashes: np.ndarray  # Of the pixels that each came from.
     sides: np.ndarray  # The longer side before framing.
-    cleaned: np.ndarray  # Whether the drawing was taken off a ground that is not plain.
+    cleaned: dict[int, bool]  # The rows that were cleaned, and whether each was `lifted`.
     failures: dict[int, str]
 
 
@@ -73,7 +73,7 @@ def frame_in_batches(
             for rows, chunk in zip(chunks, pool.map(work, jobs), strict=True):
                 framed.pictures[rows] = chunk.pictures[:]
                 framed.hashes[rows], framed.sides[rows] = chunk.hashes, chunk.sides
-                framed.cleaned[rows] = chunk.cleaned
+                framed.cleaned.update({rows.start + i: v for i, v in chunk.cleaned.items()})
                 framed.failures.update({rows.start + i: m for i, m in chunk.failures.items()})
                 bar.update(len(chunk.sides))
             yield framed
@@ -84,7 +84,7 @@ def open_page(path: Path) -> Page:
     picture = _narrow(read_picture(path))
     page = read_page(picture[None])
     cleaned = None if is_plain(page) else clean(path, picture)
-    return page if cleaned is None else read_page(cleaned[None])
+    return page if cleaned is None else read_page(cleaned.picture[None])
 
 
 def _make_room(count: int, framing: Framing) -> FramedFiles:
@@ -92,7 +92,7 @@ def _make_room(count: int, framing: Framing) -> FramedFiles:
         pictures=allocate((count, framing.side, framing.side, 3), "uint8"),
         hashes=np.zeros(count, "S32"),
         sides=np.zeros(count, int),
-        cleaned=np.zeros(count, bool),
+        cleaned={},
         failures={},
     )
 
@@ -101,7 +101,8 @@ def _frame_chunk(
     files: Sequence[tuple[Path | None, bool]], *, framing: Framing, hashed: bool
 ) -> FramedFiles:
     squares = np.full((len(files), framing.side, framing.side, 3), 255, "uint8")
-    hashes, sides, cleaned = (np.zeros(len(files), kind) for kind in ("S32", int, bool))
+    hashes, sides = np.zeros(len(files), "S32"), np.zeros(len(files), int)
+    cleaned: dict[int, bool] = {}
     suspects: dict[int, np.ndarray] = {}
     failures: dict[int, str] = {}
     by_shape: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
@@ -124,8 +125,11 @@ def _frame_chunk(
     for row, picture in suspects.items():
         path, logo = files[row]
         try:
-            if path and not logo and (drawing := clean(path, picture)) is not None:
-                squares[row], cleaned[row] = frame(drawing[None], framing)[0], True
+            if path and not logo and (drawing := clean(path, picture)):
+                squares[row], cleaned[row] = (
+                    frame(drawing.picture[None], framing)[0],
+                    drawing.lifted,
+                )
         except StudyError as error:
             squares[row], failures[row] = 255, str(error)
     return FramedFiles(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from pathlib import Path
 from typing import Unpack
 
@@ -96,7 +95,8 @@ def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> Fra
         for row in np.flatnonzero(is_blank(references)).tolist()
     )
     drawn = frame_files([study.root / d.file if d.file else None for d in study.drawings], framing)
-    lifted = tuple(d.file for d in compress(study.drawings, drawn.cleaned) if d.file)
+    cleaned = {study.drawings[row].file or "": v for row, v in sorted(drawn.cleaned.items())}
+    study = replace(study, cleaned=cleaned)
     pictures, hashes = drawn.pictures, drawn.hashes
     if drawn.failures:
         study = without_drawings(study, drawn.failures, problems)
@@ -105,8 +105,8 @@ def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> Fra
     blank = map_chunks(is_blank, pictures)
     if not study.checked:
         cautions = list_cautions(study, hashes, blank, logos)
-        notes = (*study.notes, *_note_cleaned(len(lifted)))
-        study = replace(study, cautions=cautions, notes=notes, lifted=lifted, checked=True)
+        notes = (*study.notes, *_note_lifted(len(study.lifted)))
+        study = replace(study, cautions=cautions, notes=notes, checked=True)
     place = {brand: i for i, brand in enumerate(study.brands)}
     return FramedStudy(
         study=study,
@@ -122,7 +122,7 @@ def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> Fra
     )
 
 
-def _note_cleaned(count: int) -> Iterator[str]:
+def _note_lifted(count: int) -> Iterator[str]:
     if count:
         yield f"{count_of(count, 'drawing')} had to be lifted off a ground that is not plain."
 

@@ -71,10 +71,15 @@ class Study:
     excluded: tuple[Drawing, ...] = ()  # Left out by the table's `exclude` column.
     skip_unreadable: bool = False
     colour: bool | None = None  # Whether colour is to be graded. With None, the drawings decide.
-    lifted: tuple[str, ...] = ()  # Files whose ground had to be cleaned away.
     skipped: tuple[str, ...] = ()  # Files that were left out for being unreadable or missing.
     cautions: tuple[Caution, ...] = ()  # About the table and, once they are read, the pictures.
     checked: bool = False  # Its pictures have been read, and its cautions given.
+    # The files that were then cleaned: True if lifted off a ground, False if rid of a stray mark.
+    cleaned: Mapping[str, bool] = field(default_factory=dict)
+
+    @property
+    def lifted(self) -> list[str]:
+        return [file for file, lifted in self.cleaned.items() if lifted]
 
     @property
     def simulated(self) -> bool:

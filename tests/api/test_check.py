@@ -178,7 +178,7 @@ def test_the_sheet_stays_out_of_plain_class_folders(cli, root):
 
 def test_cleaned_drawings_are_written_without_references_and_beside_problems(cli, root, tmp_path):
     shutil.rmtree(root / "references")
-    CANVASES["black"](Image.open(root / FILES[1])).save(root / FILES[1])
+    CANVASES["dark-blue"](Image.open(root / FILES[1])).save(root / FILES[1])
     scribble(root / "drawings/pug/PUG0.bmp", 9)
     cli("check", "--data", root, "--cleaned", tmp_path / "seen")
     (root / FILES[0]).write_bytes(b"")
@@ -189,7 +189,8 @@ def test_cleaned_drawings_are_written_without_references_and_beside_problems(cli
     names = ["crow/crow1", "crow/crow2", "pug/PUG0", "pug/pug0 (2)", "pug/pug1", "pug/pug2"]
     assert sorted(written) == [f"{name}.png" for name in names]
     lifted = np.asarray(Image.open(written["crow/crow1.png"]))
-    assert (lifted.shape, lifted[:9].min(), lifted.min()) == ((352, 352, 3), 255, 0)
+    assert lifted.shape == (352, 352, 3)
+    assert lifted.min() == 0 < 250 < lifted[:9].min()
     assert f"These were lifted.\n  {FILES[1]}" in said
 
 

@@ -73,6 +73,17 @@ def test_the_transformer_matches_a_plain_loop_to_8_bits(exact, error):
     assert np.sqrt(np.mean((found - wanted) ** 2)) < error
 
 
+def test_softening_is_a_gaussian_blur_at_full_strength():
+    ink = np.pad(np.random.default_rng(0).random((2, 8, 8, 3)), ((0, 0), (12, 12), (9, 15), (0, 0)))
+    graph = Graph((32, 32, 3), exact=True)
+    softened = network._apply_softening(graph.input).reshape(32 * 32 * 3)
+
+    found = run_litert(graph.finish(softened), ink.astype("float32"))
+
+    wanted = scipy.ndimage.gaussian_filter(ink, 1.2, axes=(1, 2)).reshape(2, -1)
+    np.testing.assert_allclose(found, wanted / wanted.max(axis=1, keepdims=True), atol=0.005)
+
+
 def test_each_part_has_its_share_and_sees_its_own_thing(litert):
     bars = np.full((3, 48, 48, 3), 255, "uint8")
     bars[0, 20:28, 6:42], bars[1, 20:28, 6:42], bars[2, 6:42, 20:28] = (

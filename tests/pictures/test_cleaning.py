@@ -99,6 +99,7 @@ PLAIN = {
     "white": lambda: Image.fromarray(SKETCH),
     "scanned": lambda: shoot(on_sheet(Image.fromarray(FISH))),
     "red-ground": lambda: painted((220, 20, 30)),
+    "brown-ground": lambda: painted((53, 28, 21)),
     "black-tile": lambda: tile("black", margin=0),
     "grey-tile": lambda: tile((40, 40, 40), margin=0),
     "stripes-to-the-edge": lambda: striped().crop((30, 80, 480, 440)),
@@ -111,7 +112,7 @@ def test_a_plain_ground_is_only_framed(read, name, suffix, tmp_path):
     framed = read(PLAIN[name](), suffix)
 
     alone = frame(read_picture(tmp_path / f"drawing{suffix}")[None], Framing())
-    assert not framed.cleaned.any()
+    assert not framed.cleaned
     np.testing.assert_allclose(framed.pictures[:], alone, atol=1)
 
 
@@ -158,6 +159,6 @@ def test_real_photos_come_out_as_lines_on_white(shared):
     framed = frame_files(photos, Framing(side=352))
 
     inked = (framed.pictures[:].min(axis=3) < 215).mean(axis=(1, 2))
-    assert framed.cleaned.all()
+    assert sum(framed.cleaned.values()) == len(photos)
     assert inked.min() > 0.01
     assert inked.max() < 0.12
