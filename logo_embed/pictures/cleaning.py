@@ -16,15 +16,13 @@ from logo_embed.pictures.framing import Page, locate_ink, read_page
 from logo_embed.pictures.grounds import is_dull, is_plain, is_ruled, needs_turning
 from logo_embed.pictures.photos import PHOTO_SIDE, enlarge_or_shrink, fill_strokes, lift, resize
 from logo_embed.pictures.straightening import straighten
+from logo_embed.pictures.strays import without_strays
 
 _IMPORTING = threading.Lock()
 
 _SMALLEST = 64  # Pixels a side. Nothing smaller is a photo of paper.
 _LEAST_SHEET = 0.06  # Of the picture.
 _SLIGHT = 0.03  # Removing no more than this share of the ink shows that the ground was plain.
-_STRAY = 0.1  # Of the ink. A stray mark holds less, and spans under a third of the largest one.
-_MARGIN = 0.1  # Of the longer side. Wholly within this of an edge, it may hold more.
-_NEAR = 0.25  # Of the drawing's size. A mark within this of it belongs to it.
 
 
 class Cleaned(NamedTuple):
@@ -46,7 +44,7 @@ def clean(path: Path, picture: np.ndarray) -> Cleaned | None:
     colour = _as_colour(page)
     if _needs_no_lifting(colour, page):
         ink = np.broadcast_to(1 - np.moveaxis(page.light[0], 0, 2).clip(0, 1), colour.shape)
-        within = _without_strays(ink, lifted=False) if page.paper.found else ink
+        within = without_strays(ink, lifted=False) if page.paper.found else ink
         white = _lay_on_white(within)
         same = within is ink or _frames_alike(page, white)
         return turned if same else Cleaned(white, lifted=turned is not None)
@@ -60,7 +58,7 @@ def clean(path: Path, picture: np.ndarray) -> Cleaned | None:
             f"{path}: no paper or canvas can be made out in the picture. If it shows a drawing, "
             "crop it to the sheet, or photograph it again in better light."
         )
-    white = _lay_on_white(_without_strays(ink, lifted=True))
+    white = _lay_on_white(without_strays(ink, lifted=True))
     if _frames_alike(page, white):
         return turned
     return Cleaned(np.asarray(straighten(Image.fromarray(white), sheet, printed)), lifted=True)
@@ -126,40 +124,6 @@ def _has_light_strokes(picture: np.ndarray) -> bool:
     detail = grey - scipy.ndimage.uniform_filter(grey, max(grey.shape) // 25 + 3)
     # Edges and grain are symmetric, so the third moment is that of the thin marks.
     return bool(np.mean(detail**3) > max(np.std(detail) ** 3, 1e-6))
-
-
-def _without_strays(ink: np.ndarray, *, lifted: bool) -> np.ndarray:
-    """Leave out slight marks far from the drawing: a tick, a page number, punched holes.
-
-    Unless the ink was `lifted`, such marks must together be slight too, or else black or grey.
-    """
-    strength, side = ink.max(axis=2), max(ink.shape)
-    marked = strength > np.percentile(strength, 99.95) / 4
-    clusters, count = scipy.ndimage.label(scipy.ndimage.maximum_filter(marked, side // 20 + 1))
-    if count < 2:
-        return ink
-    weights = np.bincount(clusters[marked], strength[marked], count + 1)[1:]
-    places = scipy.ndimage.find_objects(clusters * marked)
-    starts, stops = np.array([[(s.start, s.stop) for s in box] for box in places]).transpose(
-        2, 0, 1
-    )
-    sizes = (stops - starts).max(axis=1)
-    outermost = ((stops < _MARGIN * side) | (strength.shape - starts < _MARGIN * side)).any(axis=1)
-    kept = ((weights > _STRAY * weights.sum()) & ~outermost) | (sizes > sizes.max() / 3)
-    while True:
-        low, high = starts[kept].min(axis=0), stops[kept].max(axis=0)
-        reach = int(_NEAR * (high - low).max())
-        near = np.maximum(starts - high, low - stops).max(axis=1) <= reach
-        if (near == kept).all():
-            break
-        kept = near
-    (top, left), (bottom, right) = (low - reach // 2).clip(0), high + reach // 2
-    within = np.zeros_like(ink)
-    within[top:bottom, left:right] = ink[top:bottom, left:right]
-    left_out = ink - within
-    slight = left_out.max(axis=2).sum() < _STRAY * strength.sum()
-    neutral = left_out.min(axis=2).sum() > 0.7 * left_out.max(axis=2).sum()
-    return within if not kept.all() and (lifted or slight or neutral) else ink
 
 
 def _frames_alike(before: Page, white: np.ndarray) -> bool:

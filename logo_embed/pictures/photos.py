@@ -42,7 +42,10 @@ def lift(photo: np.ndarray) -> Lifted:
     """Take apart H×W×3 bytes whose longer side is `PHOTO_SIDE`."""
     half = halve(photo)
     filled = fill_strokes(half)
-    masks = resize(_mark("survey", describe_whole(half, filled)), half.shape)
+    whole = describe_whole(half, filled)
+    # The mean of four turns errs less than any one.
+    turns = [np.rot90(_mark("survey", np.rot90(whole, k)), -k) for k in range(4)]
+    masks = resize(np.mean(turns, axis=0), half.shape)
     sheet, solid = _settle_sheet(masks[..., 0], masks[..., 1] > 0.5)
     paper = find_paper(photo, filled, solid)
     marks = describe_marks(measure_ink(photo, paper, sheet))
