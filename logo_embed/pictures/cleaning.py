@@ -13,7 +13,7 @@ from PIL import Image
 from logo_embed.errors import StudyError
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Page, locate_ink, read_page
-from logo_embed.pictures.grounds import is_dull, is_plain, is_ruled, needs_turning
+from logo_embed.pictures.grounds import is_dull, is_plain, needs_turning
 from logo_embed.pictures.photos import PHOTO_SIDE, enlarge_or_shrink, fill_strokes, lift, resize
 from logo_embed.pictures.straightening import straighten
 from logo_embed.pictures.strays import without_strays
@@ -42,7 +42,7 @@ def clean(path: Path, picture: np.ndarray) -> Cleaned | None:
         if is_plain(page := read_page(turned.picture[None])):
             return turned
     colour = _as_colour(page)
-    if _needs_no_lifting(colour, page):
+    if _needs_no_lifting(colour):
         ink = np.broadcast_to(1 - np.moveaxis(page.light[0], 0, 2).clip(0, 1), colour.shape)
         within = without_strays(ink, lifted=False) if page.paper.found else ink
         white = _lay_on_white(within)
@@ -75,7 +75,7 @@ def _lay_on_white(ink: np.ndarray) -> np.ndarray:
     return (255.5 - 255 * ink).astype("uint8")
 
 
-def _needs_no_lifting(picture: np.ndarray, page: Page) -> bool:
+def _needs_no_lifting(picture: np.ndarray) -> bool:
     """Whether it has a screen's flat colours, as JPEG leaves them away from edges, and no print."""
     if min(picture.shape[:2]) < _SMALLEST:
         return True
@@ -86,9 +86,22 @@ def _needs_no_lifting(picture: np.ndarray, page: Page) -> bool:
     flat, grainy = np.count_nonzero(steps <= 1), np.count_nonzero(steps > 1)
     few = 0.03 * lightest.size
     screen = grainy < few + flat if np.mean(grey >= 250) > 0.02 else grainy < few < flat / 6
+    if not screen or not (_is_ruled(grey) or _is_ruled(grey.T)):
+        return bool(screen)
     # Stripes that were drawn cover more of a picture than ruled lines do.
-    bare = np.mean(fill_strokes(grey) > 0.65 * np.percentile(grey, 95))
-    return bool(screen and not (is_ruled(page) and bare > 2 / 3))
+    return bool(np.mean(fill_strokes(grey) > 0.65 * np.percentile(grey, 95)) < 2 / 3)
+
+
+def _is_ruled(grey: np.ndarray) -> bool:
+    """Whether the marks in the left and right margins repeat, by their autocorrelation."""
+    band = grey.shape[1] // 10
+    for margin in (grey[:, :band], grey[:, -band:]):
+        profile = margin.mean(axis=1)
+        profile -= scipy.ndimage.uniform_filter1d(profile, len(profile) // 8)
+        products = np.correlate(profile, profile, "full")[len(profile) - 1 :][: len(profile) // 6]
+        if products[np.argmax(products <= 0) :].max() <= 0.4 * products[0]:
+            return False
+    return True
 
 
 def turn_to_white(picture: np.ndarray) -> np.ndarray:

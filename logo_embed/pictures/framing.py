@@ -38,6 +38,7 @@ class Page(NamedTuple):
     fill: Array
     flat: Array
     strength: Array  # N×H×W: the ink, without a scanner's dark edge.
+    darkest: Pair  # Its strongest in each row, and in each column.
     inside: Pair
 
 
@@ -56,15 +57,20 @@ def read_page(pictures: Array, xp: Namespace = np) -> Page:
     light, paper, fill, flat = divide_by_paper(shades, xp)
     strength = 1 - xp.min(light, axis=1)
     inside = inside_edges(strength, longer_side(light, xp), xp)
-    strength *= inside[0][:, :, None]
-    strength *= inside[1][:, None]
-    return Page(shades, light, paper, fill, flat, strength, inside)
+    if xp is not np or not (inside[0].all() and inside[1].all()):  # NumPy can skip the work.
+        strength *= inside[0][:, :, None]
+        strength *= inside[1][:, None]
+    return Page(shades, light, paper, fill, flat, strength, _find_darkest(strength, xp), inside)
+
+
+def _find_darkest(strength: Array, xp: Namespace) -> Pair:
+    return xp.max(strength, axis=2), xp.max(strength, axis=1)
 
 
 def locate_ink(page: Page, xp: Namespace) -> tuple[Array, Pair, Array]:
     """The darkest ink, and the centre and the longer side of the box around the drawing."""
     whole = longer_side(page.light, xp)
-    peak, (top, bottom), (left, right) = find_ink(page.strength, page.fill, whole, xp)
+    peak, (top, bottom), (left, right) = find_ink(page.strength, page.darkest, page.fill, whole, xp)
     return peak, ((top + bottom) / 2, (left + right) / 2), xp.maximum(bottom - top, right - left)
 
 
@@ -80,9 +86,8 @@ def erase(page: Page, unwanted: np.ndarray) -> Page:
     )
     for axis, places in enumerate((rows, columns)):
         unwanted = unwanted.take(places.astype(int), axis, mode="clip")
-    return page._replace(
-        light=np.where(unwanted, 1, page.light), strength=page.strength * ~unwanted
-    )
+    light, strength = np.where(unwanted, 1, page.light), page.strength * ~unwanted
+    return page._replace(light=light, strength=strength, darkest=_find_darkest(strength, np))
 
 
 def frame_page(page: Page, framing: Framing, xp: Namespace = np) -> Array:

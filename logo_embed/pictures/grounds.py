@@ -19,8 +19,8 @@ _GRAINY = 1 / 16  # With grain at this share of the margins' spots, a camera or 
 _SHEET = 0.1  # So did it see this share of all spots, if they are light and grainy.
 
 
-class _Margin(NamedTuple):
-    """The marks along one side of each picture."""
+class _Margins(NamedTuple):
+    """The marks along two opposite sides of each picture, as N×2."""
 
     crossings: Array  # The most that a line along the margin meets.
     count: Array
@@ -31,39 +31,32 @@ class _Margin(NamedTuple):
 
 def is_plain(page: Page, xp: Namespace = np) -> Array:
     """Whether framing reads the picture rightly as it is."""
-    left, right, top, bottom = margins = _survey_all_margins(page, xp)
-    ruled = _is_ruled(page, margins, xp)
-    # On a screen, people draw up to the edge and add single marks. A scan's holes come in pairs.
-    grainy = _share_of_margin(_measure_grain(page, xp)[1], xp) >= _GRAINY
-    cluttered = grainy & _has_shadow(page, xp)
-    for margin in margins:
-        cluttered |= margin.detached & (grainy | (margin.count > 1))
-        cluttered |= margin.touching & grainy
-    cluttered |= (left.remote | right.remote) & (top.remote | bottom.remote)
-    painted = _is_from_a_screen(page, xp) & ~_is_dark_canvas(page, xp)
-    return page.flat | (~ruled & xp.where(page.paper.found, ~cluttered, painted))
+    paper, faintest = page.paper, page.fill + _MARKED
+    rows, columns = (each > faintest for each in page.darkest)
+    down = _survey_margins(page.strength, faintest, rows, xp)
+    across = _survey_margins(xp.transpose(page.strength, (0, 2, 1)), faintest, columns, xp)
+    rough, grain = _measure_grain(page, xp)
+    grainy = _share_of_margin(grain, xp) >= _GRAINY
 
+    def either(sides: Array) -> Array:
+        return xp.any(sides, axis=1, keepdims=True)
 
-def is_ruled(page: Page) -> bool:
-    """Whether one picture may have printed lines or dots."""
-    return bool(_is_ruled(page, _survey_all_margins(page, np), np))
-
-
-def _is_ruled(page: Page, margins: list[_Margin], xp: Namespace) -> Array:
-    left, right, top, bottom = (margin.crossings >= _RULES for margin in margins)
-    pale = page.paper.found | (xp.min(page.paper.tone, axis=1) > 0.45)
-    return pale & ((left & right) | (top & bottom))
-
-
-def _survey_all_margins(page: Page, xp: Namespace) -> list[_Margin]:
-    """Left, right, top and bottom."""
-    marked = page.strength > page.fill[..., None] + _MARKED
-    return [*_survey_margins(marked, xp), *_survey_margins(xp.transpose(marked, (0, 2, 1)), xp)]
+    ruled = ~either(down.crossings < _RULES) | ~either(across.crossings < _RULES)
+    ruled &= paper.found | (xp.min(paper.tone, axis=1) > 0.45)
+    cluttered = either(down.remote) & either(across.remote)
+    for each in (down, across):
+        # On a screen, people draw up to the edge and add single marks. Holes come in pairs.
+        cluttered |= either(each.detached & (grainy | (each.count > 1)) | (each.touching & grainy))
+    if xp is np and paper.found.all() and not grainy.any():  # As a rule, and NumPy can stop here.
+        return page.flat | ~(ruled | cluttered)
+    cluttered |= grainy & _has_shadow(page, xp)
+    painted = _is_from_a_screen(page, rough, grain, xp) & ~_is_dark_canvas(page, xp)
+    return page.flat | (~ruled & xp.where(paper.found, ~cluttered, painted))
 
 
 def needs_turning(page: Page) -> bool:
     """Whether one picture is a drawing on a screen's dark or grey canvas."""
-    return bool(_is_from_a_screen(page, np) & _is_dark_canvas(page, np))
+    return bool(_is_from_a_screen(page, *_measure_grain(page, np), np) & _is_dark_canvas(page, np))
 
 
 def _is_dark_canvas(page: Page, xp: Namespace) -> Array:
@@ -105,9 +98,8 @@ def _share_of_margin(spots: Array, xp: Namespace) -> Array:
     return count_spots(xp.take(spots, MARGIN, axis=2), xp)[..., 0] / len(MARGIN)
 
 
-def _is_from_a_screen(page: Page, xp: Namespace) -> Array:
+def _is_from_a_screen(page: Page, rough: Array, grain: Array, xp: Namespace) -> Array:
     """Whether the colours are exactly flat, as a camera's are only on a desk that is too dark."""
-    rough, grain = _measure_grain(page, xp)
     lighter = xp.all(page.paper.spots > page.paper.tone + 0.3, axis=1, keepdims=True)
     sheet = count_spots(grain & lighter, xp)[..., 0] > _SHEET * grain.shape[2]
     return (_share_of_margin(rough, xp) < 0.4) & (_share_of_margin(grain, xp) < _GRAINY) & ~sheet
@@ -118,33 +110,31 @@ def _has_shadow(page: Page, xp: Namespace) -> Array:
     left = page.paper.around / xp.maximum(page.paper.fitted, 0.1)
     most, least = xp.max(left, axis=1, keepdims=True), xp.min(left, axis=1, keepdims=True)
     dimmed = (most < 0.93) & (least > 0.35) & (most - least < 0.12)
-    return count_spots(xp.all(xp.take(dimmed, BLOCKS, axis=2), axis=2), xp)[..., 0] > 1
+    return count_spots(xp.all(xp.take(dimmed, BLOCKS, axis=2), axis=2), xp)[..., 0] > 8
 
 
-def _survey_margins(marked: Array, xp: Namespace) -> tuple[_Margin, _Margin]:
-    """The margins at each end of the last axis of N×H×W marks."""
-    columns, width = xp.any(marked, axis=1), xp.shape(marked)[2]
-    along = positions(columns, 1, xp)
-    inward = along / (along[-1] + 1)
-    band = width // _BAND + 1
+def _survey_margins(strength: Array, faintest: Array, marked: Array, xp: Namespace) -> _Margins:
+    """The top and the bottom of N×H×W ink, whose rows are `marked` or not."""
+    band = xp.shape(strength)[1] // _BAND + 1
+    # Any one line crosses the rules. Dots that lie askew show only when all lines are merged.
+    lines = [
+        xp.stack([strip[:, band // 2], strip[:, band // 3], xp.max(strip, axis=1)], axis=1)
+        for strip in (strength[:, :band], strength[:, -band:])
+    ]
+    inked = xp.stack(lines, axis=1) > faintest[..., None, None]
+    starts = xp.sum(xp.astype(inked[..., 1:] & ~inked[..., :-1], "int32"), axis=3)
 
-    def survey(strip: Array, columns: Array) -> _Margin:
-        # Any one column crosses ruled lines. Dots that lie askew show only when all are merged.
-        strip = xp.concatenate([strip, xp.any(strip, axis=2, keepdims=True)], axis=2)
-        starts = xp.sum(xp.astype(strip[:, 1:] & ~strip[:, :-1], "int32"), axis=1)
-        begun = xp.cumsum(xp.astype(columns, "float32"), axis=1) > 0
-        near, far = (
-            xp.mean(
-                xp.astype(begun & ~columns & (inward < reach), "float32"), axis=1, keepdims=True
-            )
-            for reach in (1.6 / _BAND, 3 / _BAND)
-        )
-        return _Margin(
-            count=starts[:, -1:],
-            crossings=xp.max(starts, axis=1, keepdims=True),
-            touching=xp.any(columns & (inward < 0.03), axis=1, keepdims=True),
-            detached=near > 0.02,
-            remote=far > 0.15,
-        )
-
-    return survey(marked[..., :band], columns), survey(marked[..., -band:], columns[:, ::-1])
+    along = positions(marked, 1, xp)
+    inward, marked = along / (along[-1] + 1), xp.stack([marked, marked[:, ::-1]], axis=1)
+    clear = (xp.cumsum(xp.astype(marked, "float32"), axis=2) > 0) & ~marked
+    near, far = (
+        xp.mean(xp.astype(clear & (inward < reach), "float32"), axis=2)
+        for reach in (1.6 / _BAND, 3 / _BAND)
+    )
+    return _Margins(
+        crossings=xp.max(starts, axis=2),
+        count=starts[..., -1],
+        touching=xp.any(marked & (inward < 0.03), axis=2),
+        detached=near > 0.02,
+        remote=far > 0.15,
+    )

@@ -3,6 +3,8 @@
 It goes by the profiles of rows and columns. `strength` is the ink, as N×H×W.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from logo_embed.pictures.array_api import Array, Namespace, positions
@@ -21,10 +23,11 @@ _WIDEST_STRIP = 0.02  # Both are shares of the picture's longer side, on top of 
 _HAIRLINE = 0.003
 
 
-def find_ink(strength: Array, fill: Array, whole: Array, xp: Namespace) -> tuple[Array, Span, Span]:
+def find_ink(
+    strength: Array, darkest: Sequence[Array], fill: Array, whole: Array, xp: Namespace
+) -> tuple[Array, Span, Span]:
     """The drawing's darkest ink, and where it starts and ends down and across. Each is N×1."""
     speck = _LARGEST_SPECK * whole + 1
-    darkest = [xp.max(strength, axis=axis) for axis in (2, 1)]
     lasting = [_lasting(profile, speck, xp) for profile in darkest]
     peak = _find_peak(darkest, lasting, speck, xp)
     # The box leaves out what is faint beside the peak, unless that is the logo's own fill.
@@ -51,7 +54,9 @@ def find_ink(strength: Array, fill: Array, whole: Array, xp: Namespace) -> tuple
     return peak, down, across
 
 
-def _find_peak(darkest: list[Array], lasting: list[Array], speck: Array, xp: Namespace) -> Array:
+def _find_peak(
+    darkest: Sequence[Array], lasting: list[Array], speck: Array, xp: Namespace
+) -> Array:
     """The darkest ink, but no more than a little darker than any that outlasts a speck."""
     peak = xp.max(darkest[0], axis=1, keepdims=True)
     stroke = xp.max(xp.concatenate(lasting, axis=1), axis=1, keepdims=True)

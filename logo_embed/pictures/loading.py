@@ -24,7 +24,7 @@ from logo_embed.workers import start_workers
 WORTH_PROCESSES = 4000  # Files.
 
 _CHUNK = 32
-_PIXELS_AT_ONCE = 2**19  # Enough to spread NumPy's overhead, and few enough to stay in the cache.
+_PIXELS_AT_ONCE = 2**20  # Enough to spread NumPy's overhead, and few enough to stay in the cache.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,6 +149,7 @@ def _narrow(picture: np.ndarray) -> np.ndarray:
     """Drop channels that say nothing, so that a picture hashes alike however it was saved."""
     if picture.shape[2] == 4 and picture[..., 3].min() == 255:
         picture = picture[..., :3]
-    if picture.shape[2] == 3 and all((picture[..., 0] == picture[..., i]).all() for i in (1, 2)):
+    parts = picture[len(picture) // 2], picture  # One row shows most coloured pictures to be so.
+    if picture.shape[2] == 3 and all((p[..., 0] == p[..., i]).all() for p in parts for i in (1, 2)):
         picture = picture[..., :1]
     return picture

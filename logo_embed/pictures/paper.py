@@ -20,6 +20,7 @@ _PLACES = np.arange(_GRID * _GRID).reshape(_GRID, _GRID)
 MARGIN = np.setdiff1d(_PLACES, _PLACES[2:-2, 2:-2])  # The two outer rings of spots.
 BLOCKS = _PLACES[:-1, :-1].ravel() + np.array([[0], [1], [_GRID], [_GRID + 1]])  # Squares of four.
 _NEIGHBOURS = np.hstack([(grid[:-1].ravel(), grid[1:].ravel()) for grid in (_PLACES, _PLACES.T)])
+_DIMMEST = 25.0  # Of 255. A fit may fall lower, far from its spots.
 _WIDEST_STROKE = 0.012  # Of the picture's longer side. Anything wider is a solid shape.
 
 
@@ -65,11 +66,13 @@ def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Paper, Array
     # What is not paper, as in a logo that fills its frame, is measured against plain white.
     light = xp.where(is_paper, light + tone * _CONSTANT, _CONSTANT)
     bare = xp.maximum(0.98 - 4 * xp.where(is_paper, grain, 0.0), 0.1)  # What grain leaves of it.
-    paper = _spread(255 * bare * light, pictures, xp)
+    light = 255 * bare * light
+    paper = _spread(light, pictures, xp)
+    if xp is not np or (2 * light[..., 0] - np.abs(light).sum(axis=2)).min() < _DIMMEST:
+        paper = xp.clip(paper, _DIMMEST, np.inf)  # Few need it, and NumPy can skip the work.
 
     share = xp.astype(pictures, "float32")
-    # Not `maximum`, which in NumPy is three times slower against a single number.
-    share /= xp.clip(paper, 25.0, np.inf)
+    share /= paper
     fill = xp.where(is_paper, 0.0, 1 - xp.min(tone, axis=1, keepdims=True))
     flat = _all(brightest - darkest < FAINTEST_INK, xp)
     return share, Paper(spots, around, fitted, tone, is_paper[..., 0]), fill[..., 0], flat[..., 0]

@@ -31,8 +31,8 @@ _TOO_FINE = np.isin(np.arange(_PERIOD), (0, 1, _PERIOD - 1), invert=True)
 
 
 def is_placeholder(image: Image.Image) -> bool:
-    """Of a picture at its full size, in L, RGB or RGBA. Most are cleared by eight pixels."""
-    if min(image.size) < CORNER:
+    """Of a picture at its full size, in L, RGB or RGBA. Most are cleared by three pixels."""
+    if min(image.size) < CORNER or len({image.getpixel((x, 0)) for x in range(3)}) == 1:
         return False
     first = image.crop((0, 0, _PERIOD, 1)).tobytes()
     if all(
