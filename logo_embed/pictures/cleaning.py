@@ -37,11 +37,12 @@ def clean(path: Path, picture: np.ndarray) -> Cleaned | None:
     """
     _import_libraries()
     page, turned = read_page(picture[None]), None
-    if needs_turning(page) or _has_light_strokes(_as_colour(page)):
-        turned = Cleaned(turn_to_white(_as_colour(page)), lifted=True)
-        if is_plain(page := read_page(turned.picture[None])):
-            return turned
     colour = _as_colour(page)
+    if needs_turning(page) or _has_light_strokes(colour):
+        colour = turn_to_white(colour)
+        page, turned = read_page(colour[None]), Cleaned(colour, lifted=True)
+        if is_plain(page):
+            return turned
     if _needs_no_lifting(colour):
         ink = np.broadcast_to(1 - np.moveaxis(page.light[0], 0, 2).clip(0, 1), colour.shape)
         within = without_strays(ink, lifted=False) if page.paper.found else ink

@@ -70,13 +70,10 @@ def _is_dark_canvas(page: Page, xp: Namespace) -> Array:
     )
 
     # A tile is square, and carries a bold shape: in white, or in any colour on pure black.
-    def is_bold(marks: Array) -> Array:
-        return count_spots(xp.all(xp.take(marks, BLOCKS, axis=2), axis=2), xp)[..., 0] > 7
-
     size = xp.shape(page.strength)[1:]
     square = 7 * xp.max(size) < 8 * xp.min(size)
     white = xp.all(spots > 0.8, axis=1, keepdims=True)
-    tile = square & is_bold(white | (apart & (brightness[..., None] < 0.01)))
+    tile = square & (_count_blocks(white | (apart & (brightness[..., None] < 0.01)), xp) > 7)
     return ~page.paper.found & is_dull(tone, xp) & even & ~tile
 
 
@@ -92,6 +89,11 @@ def _measure_grain(page: Page, xp: Namespace) -> tuple[Array, Array]:
     spots, around = page.paper.spots, page.paper.around
     step = xp.max(around - spots, axis=1, keepdims=True)
     return step > 0, (step > 0) & (step < 0.05) & (xp.min(around, axis=1, keepdims=True) < 0.97)
+
+
+def _count_blocks(spots: Array, xp: Namespace) -> Array:
+    """How many squares of four spots are all marked. A stroke is too thin to cover one."""
+    return count_spots(xp.all(xp.take(spots, BLOCKS, axis=2), axis=2), xp)[..., 0]
 
 
 def _share_of_margin(spots: Array, xp: Namespace) -> Array:
@@ -110,7 +112,7 @@ def _has_shadow(page: Page, xp: Namespace) -> Array:
     left = page.paper.around / xp.maximum(page.paper.fitted, 0.1)
     most, least = xp.max(left, axis=1, keepdims=True), xp.min(left, axis=1, keepdims=True)
     dimmed = (most < 0.93) & (least > 0.35) & (most - least < 0.12)
-    return count_spots(xp.all(xp.take(dimmed, BLOCKS, axis=2), axis=2), xp)[..., 0] > 8
+    return _count_blocks(dimmed, xp) > 8
 
 
 def _survey_margins(strength: Array, faintest: Array, marked: Array, xp: Namespace) -> _Margins:

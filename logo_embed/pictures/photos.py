@@ -25,8 +25,8 @@ from logo_embed.process import muted
 NETWORKS = Path(__file__).with_name("networks")
 PHOTO_SIDE = 768  # The longer side at which the networks expect a photo.
 SURVEY_SIDE = 128
-WIDEST_STROKE = 1 / 55  # Of the longer side.
 
+_WIDEST_STROKE = 1 / 55  # Of the longer side.
 _STRIDE = 32  # The networks take sides that are multiples of this.
 _PUNCHED = 0.1  # Holes lie within this share of the longer side from the sheet's edge.
 _GHOST, _WHOLE, _SURE, _CERTAIN = 0.2, 0.7, 0.9, 0.98  # Chances of being a stroke.
@@ -112,8 +112,11 @@ def halve(photo: np.ndarray) -> np.ndarray:
 
 def fill_strokes(picture: np.ndarray) -> np.ndarray:
     """A closing, which fills in thin strokes and leaves the edge of a shadow where it is."""
-    window = round(WIDEST_STROKE * max(picture.shape))
-    return scipy.ndimage.grey_closing(picture, window, axes=(0, 1))
+    return scipy.ndimage.grey_closing(picture, _measure_widest_stroke(picture), axes=(0, 1))
+
+
+def _measure_widest_stroke(picture: np.ndarray) -> int:
+    return round(_WIDEST_STROKE * max(picture.shape))
 
 
 def describe_whole(half: np.ndarray, filled: np.ndarray) -> np.ndarray:
@@ -126,7 +129,7 @@ def describe_whole(half: np.ndarray, filled: np.ndarray) -> np.ndarray:
 
 def find_paper(photo: np.ndarray, filled: np.ndarray, solid: np.ndarray) -> np.ndarray:
     """The photo as it would be with nothing drawn. The mask of solid ink may have any size."""
-    paper, window = filled.copy(), round(WIDEST_STROKE * max(filled.shape))
+    paper, window = filled.copy(), _measure_widest_stroke(filled)
     covered = scipy.ndimage.maximum_filter(resize(solid, paper.shape) > 0.5, window)
     if covered.all():
         paper[:] = 255
