@@ -1,0 +1,1 @@
+"""What was misremembered. docs/recall.md gives the method."""
