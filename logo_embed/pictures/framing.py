@@ -113,6 +113,19 @@ def frame_page(page: Page, framing: Framing, xp: Namespace = np) -> Array:
     return framed if framing.colour else drop_colour(framed, xp)
 
 
+def frame_mask(mask: np.ndarray, page: Page, framing: Framing) -> np.ndarray:
+    """Where the pixels that an H×W mask marks on one picture's page lie in its frame."""
+    _, centre, extent = locate_ink(page, np)
+    extent = extent * _MARGIN
+    if not framing.crop:
+        height, width = (np.full((1, 1), length, "float32") for length in mask.shape)
+        centre, extent = (height / 2, width / 2), np.maximum(height, width)
+    everything = np.ones_like(page.inside[0]), np.ones_like(page.inside[1])
+    light = 1 - mask[None, None].astype("float32")
+    cover = resample_ink(light, centre, extent, everything, framing.side, np)[0, 0]
+    return cover > max(0.4 * cover.max(), 0.01)
+
+
 def drop_colour(framed: Array, xp: Namespace = np) -> Array:
     """Framed pictures in grey. Yellow stays visible, as it would not by luminance."""
     red, green, blue = (xp.astype(framed[..., i : i + 1], "int32") for i in range(3))

@@ -87,6 +87,11 @@ def open_page(path: Path) -> Page:
     return page if cleaned is None else read_page(cleaned.picture[None])
 
 
+def open_logo(path: Path) -> np.ndarray:
+    """One logo's pixels, as `frame_files` reads them. Raises StudyError if it cannot be read."""
+    return _narrow(read_picture(path))
+
+
 def _make_room(count: int, framing: Framing) -> FramedFiles:
     return FramedFiles(
         pictures=allocate((count, framing.side, framing.side, 3), "uint8"),

@@ -14,6 +14,7 @@ PICTURE_SUFFIXES = (
     *(".jp2", ".j2k", ".ico"),
 )
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+NAMED_FOLDERS = ("lures", "parts")
 _NOTE_SUFFIXES = (
     *(".txt", ".md", ".rtf", ".log", ".json", ".yaml", ".yml", ".xml", ".xmp", ".aae"),
     ".npz",  # What `embed` writes, perhaps beside the pictures.
@@ -33,6 +34,7 @@ class Layout:
     drawings: dict[str, str] = field(default_factory=dict)
     references: dict[str, str] = field(default_factory=dict)
     references_folder: Path | None = None
+    named_folders: list[Path] = field(default_factory=list)  # lures/ and parts/.
     spellings: dict[str, str] = field(default_factory=dict)
 
     def add_brand(self, name: str) -> str:
@@ -47,11 +49,13 @@ def read_layout(root: Path, problems: list[str]) -> Layout:
     """List a study's pictures by brand, adding to `problems` each file that has no place."""
     drawings, references = (find_folder(root, name) for name in ("drawings", "references"))
     layout = Layout(references_folder=references)
+    if references:
+        layout.named_folders = _find_named_folders(root, None if drawings else references)
     # Without drawings/, the study's own folders are the brands.
     holder = drawings or root
     for entry in list_folder(holder):
         path = holder / entry.name
-        if path == references:
+        if path in (references, *layout.named_folders):
             continue
         if is_folder(entry):
             brand = layout.add_brand(entry.name)
@@ -64,6 +68,20 @@ def read_layout(root: Path, problems: list[str]) -> Layout:
     if references:
         add_references(layout, references, root)
     return layout
+
+
+def _find_named_folders(root: Path, references: Path | None) -> list[Path]:
+    """lures/ and parts/, but for one that is a brand's, because `references` has its logo."""
+    logos = Layout()
+    if references:
+        add_references(logos, references, root)
+    return [
+        root / entry.name
+        for entry in list_folder(root)
+        if name_key(entry.name) in NAMED_FOLDERS
+        and is_folder(entry)
+        and not logos.find_brand(entry.name)
+    ]
 
 
 def check_references(layout: Layout, brands: set[str], problems: list[str]) -> None:

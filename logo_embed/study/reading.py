@@ -11,6 +11,7 @@ from typing import ParamSpec, TypedDict, TypeVar, Unpack
 from logo_embed.errors import StudyError
 from logo_embed.study.folders import check_references
 from logo_embed.study.journal import Snapshot, take_snapshot
+from logo_embed.study.named_pictures import list_named_pictures
 from logo_embed.study.names import count_of
 from logo_embed.study.problems import note_skipped, stop_on
 from logo_embed.study.records import Caution, Drawing, Reference, Study
@@ -39,6 +40,7 @@ class Reading(TypedDict, total=False):
     missing: Codes | None  # Ratings that mean no answer: [-99, 999]. With "none", all are real.
     skip_unreadable: bool  # Go on without unreadable and missing drawings, and list them.
     colour: bool | None  # Whether to grade colour. With None, the drawings decide.
+    flat: bool | None  # Whether the references are flat graphics. With None, they are judged.
 
 
 def takes_reading(command: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
@@ -70,7 +72,9 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
     given = reading.get("ratings")
     snapshot = take_snapshot(root, None if given is None else Path(given))
     layout, problems = snapshot.layout, list(snapshot.problems)
-    cautions = [*snapshot.cautions, *search_for_pictures(root)]
+    lures, parts = (list_named_pictures(layout, kind) for kind in ("lures", "parts"))
+    cautions = [*snapshot.cautions, *search_for_pictures(root, layout)]
+    cautions += [*lures.cautions, *parts.cautions]
     table, joined = _join_table(root, snapshot, reading, problems, cautions)
     if not layout.drawings:
         problems.append(
@@ -87,9 +91,13 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
         brands=tuple(sorted(drawn.union(layout.references.values()))),
         drawings=tuple(sorted(joined.drawings, key=_drawing_order)),
         references=tuple(sorted(references, key=lambda r: (r.brand, r.file))),
+        lures=lures.pictures,
+        parts=parts.pictures,
+        misfiled=(*lures.misfiled, *parts.misfiled),
         excluded=tuple(sorted(joined.excluded, key=_drawing_order)),
         skip_unreadable=reading.get("skip_unreadable", False),
         colour=reading.get("colour"),
+        flat=reading.get("flat"),
         notes=(*(table.notes if table else ()), *_note_exclusions(joined)),
         cautions=(*cautions, *_doubt_exclusions(joined)),
     )

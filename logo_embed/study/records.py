@@ -41,6 +41,15 @@ class Reference:
 
 
 @dataclass(frozen=True, kw_only=True)
+class NamedPicture:
+    """A lure, which is a wrong picture that people may draw, or a part of a reference."""
+
+    file: str
+    brand: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Caution:
     """Something that stops no command but deserves a look, and the files or lines that show it."""
 
@@ -65,12 +74,16 @@ class Study:
     brands: tuple[str, ...]
     drawings: tuple[Drawing, ...]
     references: tuple[Reference, ...]
+    lures: tuple[NamedPicture, ...] = ()  # Both are sorted by brand and name.
+    parts: tuple[NamedPicture, ...] = ()
+    misfiled: tuple[str, ...] = ()  # Problems in those two folders. They stop only their users.
     table: Path | None = None  # The table that was read, wherever it is.
     ranked: bool = False  # The ratings are ranks within a brand, and say nothing between brands.
     notes: tuple[str, ...] = ()  # Sentences that every result must carry: what was left out.
     excluded: tuple[Drawing, ...] = ()  # Left out by the table's `exclude` column.
     skip_unreadable: bool = False
     colour: bool | None = None  # Whether colour is to be graded. With None, the drawings decide.
+    flat: bool | None = None  # Whether references are flat graphics. With None, they are judged.
     skipped: tuple[str, ...] = ()  # Files that were left out for being unreadable or missing.
     cautions: tuple[Caution, ...] = ()  # About the table and, once they are read, the pictures.
     checked: bool = False  # Its pictures have been read, and its cautions given.

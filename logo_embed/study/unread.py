@@ -81,10 +81,11 @@ def search_for_tables(root: Path, read: Path | None, problems: list[str]) -> Ite
     )
 
 
-def search_for_pictures(root: Path) -> Iterator[Caution]:
+def search_for_pictures(root: Path, layout: Layout) -> Iterator[Caution]:
     """Look beside drawings/. Without that, every folder is read."""
     if drawings := find_folder(root, "drawings"):
-        read = [path.resolve() for path in (drawings, find_folder(root, "references")) if path]
+        ours = (drawings, layout.references_folder, *layout.named_folders)
+        read = [path.resolve() for path in ours if path]
         folders = (root / entry.name for entry in list_folder(root) if is_folder(entry))
         yield from caution_about(
             f"Folders of pictures beside {drawings.name}/ ({{}}) are not read. Move any drawings "

@@ -1,0 +1,131 @@
+"""The pictures in lures/ and parts/, framed as the references are.
+
+Only `score` and `check` read them, so a fault in them stops no other command.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from logo_embed.errors import StudyError
+from logo_embed.pictures.framing import Framing, Page, frame_mask, is_blank, read_page
+from logo_embed.pictures.loading import frame_files, open_logo
+from logo_embed.pictures.pieces import Fault, Piece, find_piece
+from logo_embed.study.framed import FramedStudy
+from logo_embed.study.problems import stop_on
+from logo_embed.study.records import Study
+
+_COMPARED = Framing(side=32)
+_SAME = 40  # Of 255. No pixel of a picture differs by more from a copy, once both are so framed.
+
+_REMEDY = "Start from a copy of the reference, and erase all but this part."
+_FAULTS = {
+    Fault.BLANK: "the part is blank. Erase less of the reference. For a white part, erase the rest "
+    "to transparent, or leave some of its ground around it.",
+    Fault.WHOLE: "the part is the whole of {}. Erase all but this part, or remove the file.",
+    Fault.FOREIGN: "the part does not match {} where it lies, so it was moved, cropped or "
+    f"recoloured, or is from another picture. {_REMEDY}",
+    Fault.PROPORTIONS: "the part has other proportions than {}, so it was cropped or stretched. "
+    + _REMEDY,
+}
+
+
+class NamedPart(NamedTuple):
+    name: str
+    reference: int  # The place in `study.references` of the version that it fits best.
+    mask: np.ndarray  # Side×side: its ink in that framed reference, or its white if it has no ink.
+
+
+class _Logo(NamedTuple):
+    place: int
+    picture: np.ndarray
+    page: Page
+
+
+def check_lures_and_parts(study: Study) -> None:
+    """Raise StudyError, with a line for each fault in them. No drawing is read."""
+    problems: list[str] = []
+    inspect_lures_and_parts(study, _COMPARED, problems)
+    stop_on(problems)
+
+
+def inspect_lures_and_parts(study: Study, framing: Framing, problems: list[str]) -> list[NamedPart]:
+    """The parts that can be used, adding to `problems` each fault of a lure or a part."""
+    problems.extend([*study.misfiled, *_find_faulty_lures(study)])
+    return list(_locate_parts(study, framing, problems))
+
+
+def frame_lures(framed: FramedStudy) -> np.ndarray:
+    """L×side×side×3 bytes, a row for each of `study.lures`. Raises StudyError on a faulty one."""
+    study = framed.study
+    stop_on([*study.misfiled, *_find_faulty_lures(study)])
+    paths = [study.root / lure.file for lure in study.lures]
+    return frame_files(paths, framed.framing, logos=True).pictures[:]
+
+
+def frame_parts(framed: FramedStudy) -> list[NamedPart]:
+    """One for each of `study.parts`. They may overlap. Raises StudyError on a faulty one."""
+    problems = list(framed.study.misfiled)
+    parts = list(_locate_parts(framed.study, framed.framing, problems))
+    stop_on(problems)
+    return parts
+
+
+def _find_faulty_lures(study: Study) -> Iterator[str]:
+    brands = {lure.brand for lure in study.lures}
+    references = [reference for reference in study.references if reference.brand in brands]
+    paths = [study.root / lure.file for lure in study.lures]
+    paths += [study.root / reference.file for reference in references]
+    read = frame_files(paths, _COMPARED, logos=True)
+    pictures = read.pictures[:].astype("int16")
+    for row, lure in enumerate(study.lures):
+        same = [
+            reference.file
+            for reference, picture in zip(references, pictures[len(study.lures) :], strict=True)
+            if reference.brand == lure.brand and np.abs(picture - pictures[row]).max() < _SAME
+        ]
+        if row in read.failures:
+            yield read.failures[row]
+        elif is_blank(pictures[row][None])[0]:
+            yield f"{paths[row]}: the lure is blank. Put a picture in its place, or remove it."
+        elif same:
+            yield (
+                f"{paths[row]}: the lure is the same picture as {same[0]}. A reference counts as "
+                "right and a lure as wrong, so remove one of them."
+            )
+
+
+def _locate_parts(study: Study, framing: Framing, problems: list[str]) -> Iterator[NamedPart]:
+    for brand, parts in groupby(study.parts, lambda part: part.brand):
+        try:
+            logos = list(_open_references(study, brand))
+        except StudyError:
+            continue  # That is the reference's problem, which reading the study reports.
+        for part in parts if logos else ():
+            path = study.root / part.file
+            try:
+                copy = open_logo(path)
+            except StudyError as error:
+                problems.append(str(error))
+                continue
+            found = [(find_piece(copy, logo.picture, logo.page), logo) for logo in logos]
+            best, logo = min(found, key=lambda pair: _rank(pair[0]))
+            if isinstance(best, Piece):
+                yield NamedPart(part.name, logo.place, frame_mask(best.mask, logo.page, framing))
+            else:
+                fault = _FAULTS[best].format(study.references[logo.place].file)
+                problems.append(f"{path}: {fault}")
+
+
+def _open_references(study: Study, brand: str) -> Iterator[_Logo]:
+    for place, reference in enumerate(study.references):
+        if reference.brand == brand:
+            picture = open_logo(study.root / reference.file)
+            yield _Logo(place, picture, read_page(picture[None]))
+
+
+def _rank(found: Piece | Fault) -> float:
+    """Lower is better: any piece, and then the nearest miss."""
+    return found.misfit if isinstance(found, Piece) else found.value
