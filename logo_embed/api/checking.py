@@ -4,10 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from logo_embed.catalogue import LIKENESS, MODELS
 from logo_embed.errors import StudyError
-from logo_embed.pictures.framing import Framing
+from logo_embed.pictures.framing import Framing, is_blank
+from logo_embed.pictures.loading import frame_files
 from logo_embed.simulated.writing import study_folder
 from logo_embed.study.framed import inspect_pictures, without_unused_colour
+from logo_embed.study.lures_and_parts import inspect_lures_and_parts
 from logo_embed.study.reading import PathLike, Reading, inspect_study, takes_reading
 from logo_embed.study.records import Checked, Study
 
@@ -43,11 +46,13 @@ def check(
         files = plan_cleaned(folder, study) if folder else {}
         framing = Framing(side=_CLEANED_SIDE) if folder else Framing()
         framed = without_unused_colour(inspect_pictures(study, framing, problems))
+        parts = inspect_lures_and_parts(study, framing, problems)
+        flat = _judge_references(study, colour=framed.framing.colour)
         if folder:
             set_notes_aside(framed)
             write_cleaned(framed, files)
-    if path and framed.study.brands:
-        write_sheet(framed, path)
+        if path and framed.study.brands:
+            write_sheet(framed, parts, path)
     drawings = zip(framed.study.drawings, framed.blank, strict=True)
     # An unreadable drawing is still the study's, unless it is to be skipped.
     whole = replace(framed.study, drawings=study.drawings, brands=study.brands)
@@ -56,6 +61,19 @@ def check(
         problems=tuple(problems),
         blank=tuple(drawing.file for drawing, empty in drawings if drawing.file and empty),
         colour=framed.framing.colour,
+        flat=flat,
         sheet=path if framed.study.brands else None,
         cleaned=folder if framed.study.drawings else None,
     )
+
+
+def _judge_references(study: Study, *, colour: bool) -> bool | None:
+    """Whether `score` would take them for flat graphics. None if none can be read."""
+    from logo_embed.likeness.regions import are_flat
+
+    framing = Framing(side=MODELS[LIKENESS].tuned.side, colour=colour)
+    paths = [study.root / reference.file for reference in study.references]
+    pictures = frame_files(paths, framing, logos=True).pictures[:]
+    if not (usable := ~is_blank(pictures)).any():
+        return None
+    return are_flat(pictures[usable]) if study.flat is None else study.flat

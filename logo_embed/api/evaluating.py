@@ -18,6 +18,7 @@ def evaluate(
     """Measure a version, or a run's newest, on a study. Without `data`, on the built-in one."""
     version = read_version(Path(run))
     version.require_fit_for(data, reading.get("colour"))
+    version.require_trained_as(reading.get("flat"))
     with study_folder(data) as root:
         study = open_study(root, **reading)
         require_room(version.model, len(study.drawings), root)

@@ -33,6 +33,7 @@ def search(
     simulated, notes = version.simulated, []
     if data is not None:
         version.require_fit_for(data, reading.get("colour"))
+        version.require_trained_as(reading.get("flat"))
         study = open_study(Path(data), **reading)
         require_room(version.model, len(study.drawings), study.root)
         study, embeddings = embed_study(version, study)

@@ -74,6 +74,11 @@ study = _stack(
         default=None,
         help="Whether to grade colour.  [default: if people had colours to choose from]",
     ),
+    click.option(
+        "--flat/--no-flat",
+        default=None,
+        help="Whether the references are flat graphics, not photographs.  [default: as they look]",
+    ),
 )
 
 

@@ -64,7 +64,7 @@ class RunCache:
             self._shared,
             [asdict(candidate.recipe), round_.seed],
             trained,
-            self._weights if candidate.spec.pretrained else None,
+            [self._weights, self._framed.study.flat] if candidate.spec.pretrained else None,
             self._framed.ratings[trained] if candidate.recipe.relevance else None,
         )
         return self._folder / f"{view}-{round_.number:02}-{key[:12]}.npz"

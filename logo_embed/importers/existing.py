@@ -7,7 +7,7 @@ from pathlib import Path
 
 from logo_embed.errors import StudyError
 from logo_embed.importers.entries import as_file_name, find_origins
-from logo_embed.study.folders import is_folder, list_folder, walk
+from logo_embed.study.folders import NAMED_FOLDERS, is_folder, list_folder, walk
 from logo_embed.study.journal import new_table, take_snapshot
 from logo_embed.study.names import is_missing, name_key, quote
 from logo_embed.study.tables.appending import read_sound_table
@@ -60,7 +60,13 @@ class ExistingStudy:
         """A brand's folder, under the spelling that the study has for it, if it has one."""
         name = brand if name_key(brand) in self.brands else as_file_name(brand)
         name = self._references.get(name_key(name), name)
-        folder = self.holder / self._folders.setdefault(name_key(name), name)
+        key, beside = name_key(name), self.holder == self.root and self.layout.references_folder
+        if beside and key in NAMED_FOLDERS and key not in self._references:
+            raise StudyError(
+                f"the brand {quote(brand)} would be taken for the study's own {key}/. "
+                f"Add its logo as references/{name}.png first."
+            )
+        folder = self.holder / self._folders.setdefault(key, name)
         if Path(os.path.realpath(folder)).parent != Path(os.path.realpath(self.holder)):
             raise StudyError(
                 f"the folder of the brand {quote(brand)}, {folder}, is a link that leads "
@@ -84,6 +90,8 @@ class ExistingStudy:
         """The files under a folder, but for the study's own, should it lie within."""
         own = {self.root.resolve() / f for f in (*self.layout.drawings, *self.layout.references)}
         own.add(self.root.resolve() / self.table.path.name)
+        for named in self.layout.named_folders:
+            own.update(self.root.resolve() / named.name / file for file in walk(named))
         real = folder.resolve()
         return [file for file in walk(folder) if real / file not in own]
 

@@ -73,7 +73,8 @@ def set_notes_aside(framed: FramedStudy) -> np.ndarray:
 
     @lru_cache(maxsize=1)  # Drawings come in order of brand.
     def logo_of(brand: int) -> _Logo:
-        return _lay_out(framed.references[usable & (framed.reference_brands == brand)])
+        own = usable & (framed.reference_brands == brand)
+        return _lay_out(framed.references[own], framed.study.flat)
 
     for rows in chunk_slices(len(noted), 256):
         for row, picture in enumerate(framed.pictures[rows], rows.start):
@@ -200,14 +201,14 @@ def _map_distances(inked: np.ndarray) -> np.ndarray:
     return scipy.ndimage.distance_transform_edt(~inked).ravel() / _GRID
 
 
-def _lay_out(references: np.ndarray) -> _Logo:
+def _lay_out(references: np.ndarray, flat: bool | None) -> _Logo:
     grids = [_rasterise(points) for picture in references for points in _move_parts(picture)]
     grids += [grid[:, ::-1] for grid in grids]
     edges = np.array([(grid & ~scipy.ndimage.binary_erosion(grid)).ravel() for grid in grids])
     return _Logo(
         distances=np.array([_map_distances(grid) for grid in grids], "float32"),
         edges=(edges / edges.sum(axis=1, keepdims=True)).astype("float32"),
-        flat=are_flat(references),
+        flat=are_flat(references) if flat is None else flat,
     )
 
 

@@ -26,7 +26,12 @@ def observe(framed: FramedStudy, litert: bytes) -> Observed:
     describe = Describer(litert)
     features, parts = describe(framed.pictures), label_parts(describe.size)
     ruler = make_ruler(
-        framed.references, framed.reference_brands, describe, parts, colour=framed.framing.colour
+        framed.references,
+        framed.reference_brands,
+        describe,
+        parts,
+        colour=framed.framing.colour,
+        flat=framed.study.flat,
     )
     fidelity = ruler.originals.measure_study(framed, features, framed.brands)
     return Observed(framed=framed, features=features, fidelity=fidelity, ruler=ruler)

@@ -51,11 +51,17 @@ class Ruler:
 
 
 def make_ruler(
-    pictures: np.ndarray, brands: np.ndarray, describe: Describe, parts: np.ndarray, *, colour: bool
+    pictures: np.ndarray,
+    brands: np.ndarray,
+    describe: Describe,
+    parts: np.ndarray,
+    *,
+    colour: bool,
+    flat: bool | None = None,
 ) -> Ruler:
-    """The ruler of these framed references."""
+    """The ruler of these framed references. Unless `flat` says what they are, they are judged."""
     references = describe(pictures)[:]
-    flat = are_flat(pictures)
+    flat = are_flat(pictures) if flat is None else flat
     originals = Originals(
         pictures=pictures, features=references, brands=brands, flat=np.full(len(brands), flat)
     )

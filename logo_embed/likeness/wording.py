@@ -55,11 +55,15 @@ def describe_method(grader: LearntGrader, level: Level) -> str:
 
 def note_references(framed: FramedStudy, *, flat: bool) -> list[str]:
     """What the reader must know of how the references were taken."""
+    asked = framed.study.flat is not None
     if not flat:
+        judgement = "are taken for photographs, as asked" if asked else "look like photographs"
         return [
-            "The references look like photographs, so drawings are graded on their likeness as a "
-            "whole, and not for mirrored, missing or added parts."
+            f"The references {judgement}, so drawings are graded on their likeness as a whole, "
+            "and not for mirrored, missing or added parts."
         ]
+    if asked:
+        return ["The references are taken for flat graphics, as asked."]
     pairs = zip(framed.study.references, framed.references, strict=True)
     shaded = {
         each.brand: None for each, picture in pairs if measure_shading(picture) > PHOTOGRAPHIC

@@ -10,7 +10,9 @@ from PIL.PngImagePlugin import PngInfo
 
 from logo_embed.errors import UsageError
 from logo_embed.files import replacing, require_writable
+from logo_embed.pictures.loading import frame_files
 from logo_embed.study.framed import FramedStudy
+from logo_embed.study.lures_and_parts import NamedPart
 from logo_embed.study.outputs import require_outside_studies, require_replaceable
 
 _MOST_DRAWINGS = 5000
@@ -30,9 +32,9 @@ def check_sheet_path(path: Path, root: Path) -> None:
     require_writable(path.parent)
 
 
-def write_sheet(framed: FramedStudy, path: Path) -> None:
-    """Draw each brand's references and then its drawings, each above the end of its name."""
-    blocks = [_gather(framed, brand) for brand in range(len(framed.study.brands))]
+def write_sheet(framed: FramedStudy, parts: list[NamedPart], path: Path) -> None:
+    """Draw each brand's references, parts, lures and drawings, each above the end of its name."""
+    blocks = [_gather(framed, parts, brand) for brand in range(len(framed.study.brands))]
     side, small, large = _TILE, ImageFont.load_default(10), ImageFont.load_default(16)
     heights = [_HEADING + math.ceil(len(t) / _ACROSS) * (side + _CAPTION) for _, t in blocks]
     size = 2 * _MARGIN + _ACROSS * _WIDTH, 2 * _MARGIN + sum(heights)
@@ -56,7 +58,7 @@ def save_marked(picture: Image.Image, path: Path) -> None:
     picture.save(path, "PNG", pnginfo=chunks, compress_level=3)
 
 
-def _gather(framed: FramedStudy, brand: int) -> tuple[str, list[_Tile]]:
+def _gather(framed: FramedStudy, parts: list[NamedPart], brand: int) -> tuple[str, list[_Tile]]:
     """A brand's heading and tiles. Of a large study, an even sample is shown."""
     study = framed.study
     members = np.flatnonzero(framed.brands == brand)
@@ -65,10 +67,24 @@ def _gather(framed: FramedStudy, brand: int) -> tuple[str, list[_Tile]]:
     heading = study.brands[brand] + (" (simulated)" if study.simulated else "")
     if len(shown) < len(rows):
         heading += f", {len(shown):,} of {len(rows):,}"
+    own = [part for part in parts if framed.reference_brands[part.reference] == brand]
+    lures = [lure for lure in study.lures if lure.brand == study.brands[brand]]
+    wrong = frame_files([study.root / lure.file for lure in lures], framed.framing, logos=True)
     return _printable(heading), [
         *((logo, "REFERENCE") for logo in framed.references[framed.reference_brands == brand]),
+        *((_pick_out(framed.references[p.reference], p.mask), _label("PART", p.name)) for p in own),
+        *zip(wrong.pictures[:], (_label("LURE", lure.name) for lure in lures), strict=True),
         *((framed.pictures[row], _printable(PurePosixPath(file).stem)) for row, file in shown),
     ]
+
+
+def _pick_out(logo: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The part in black, on a pale copy of its logo."""
+    return (logo // 4 + 192) * ~mask[..., None]
+
+
+def _label(kind: str, name: str) -> str:
+    return f"{kind} {_printable(name)}"[:_LONGEST_CAPTION]
 
 
 def _printable(name: str) -> str:

@@ -10,7 +10,7 @@ from logo_embed.study.names import count_of
 from logo_embed.study.records import Checked
 
 _MOST_LIFTED = 10
-_COUNTS = ("drawings", "rated", "blank", "not_drawn", "excluded", "references")
+_COUNTS = ("drawings", "rated", "blank", "not_drawn", "excluded", "references", "lures", "parts")
 
 
 def format_check(checked: Checked) -> str:
@@ -52,6 +52,7 @@ def format_check_json(checked: Checked) -> str:
         "lifted": study.lifted,
         "skipped": study.skipped,
         "colour": checked.colour,
+        "flat": checked.flat,
         "ranked": study.ranked,
         "ratings": checked.ratings,
     }
@@ -73,6 +74,8 @@ def _describe(checked: Checked) -> Iterator[str]:
     if participants := _list_participants(checked):
         yield f"Drawn by {count_of(len(participants), 'participant')}."
     yield describe_colour(checked.colour, study.colour)
+    if checked.flat is not None:
+        yield _describe_references(flat=checked.flat, asked=study.flat is not None)
     if values := [rating.value for drawing in study.drawings for rating in drawing.ratings]:
         ratings = count_of(len(values), "rank" if study.ranked else "rating")
         by = ""
@@ -87,6 +90,16 @@ def _describe(checked: Checked) -> Iterator[str]:
         yield "There are no references. To grade, put each true logo at references/<brand>.png."
 
 
+def _describe_references(*, flat: bool, asked: bool) -> str:
+    kind = "flat graphics" if flat else "photographs"
+    if asked:
+        return f"The references are taken for {kind}, as asked."
+    return (
+        f"The references look like {kind}, so mirrored, missing and added parts are "
+        f"{'looked for. --no-flat' if flat else 'not looked for. --flat'} overrules that."
+    )
+
+
 def _count(checked: Checked) -> dict[str, Counter[str]]:
     """Each of the counts, by brand."""
     study, blank = checked.study, set(checked.blank)
@@ -98,6 +111,8 @@ def _count(checked: Checked) -> dict[str, Counter[str]]:
         "not_drawn": Counter(d.brand for d in study.drawings if not d.file),
         "excluded": Counter(d.brand for d in study.excluded),
         "references": Counter(r.brand for r in study.references),
+        "lures": Counter(lure.brand for lure in study.lures),
+        "parts": Counter(part.brand for part in study.parts),
     }
 
 

@@ -43,6 +43,7 @@ def evaluate_version(version: Version, framed: FramedStudy, features: LargeArray
 
 def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     """Grade a study that has references, and mark the drawings that the version trained on."""
+    version.require_trained_as(framed.study.flat)
     noted = version.set_notes_aside(framed)
     features, references = version.study_features(framed), version.features(framed.references)
     grader, columns = _choose_grader(version, framed, references)
@@ -87,8 +88,8 @@ def replace_logos(version: Version, folder: Path) -> Version:
     brands, old = tuple(sorted(set(owners))), version.grader
     places = np.array([brands.index(owner) for owner in owners])
     if isinstance(old, LearntGrader):
-        colour = version.framing.colour
-        ruler = make_ruler(pictures, places, version.describe, old.parts, colour=colour)
+        colour, flat = version.framing.colour, version.asked_flat
+        ruler = make_ruler(pictures, places, version.describe, old.parts, colour=colour, flat=flat)
         grader: Grader = adapt_grader(old, version.level, ruler)
     else:
         grader = Grader(references=version.features(pictures), brands=places)

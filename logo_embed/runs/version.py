@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, get_args
@@ -118,6 +118,12 @@ class Version:
         means, references = self.training.average_by_brand(), self.held_out.references
         return means.shape != references.shape or not np.allclose(means, references)
 
+    @property
+    def asked_flat(self) -> bool | None:
+        """What training was told the references are. None if it judged them itself."""
+        asked = self.record.get("flat")
+        return None if asked is None else bool(asked)
+
     @cached_property
     def describe(self) -> Describe:
         """Only the `likeness` model's network is slow enough to be worth a cache or a GPU."""
@@ -136,7 +142,8 @@ class Version:
     def set_notes_aside(self, framed: FramedStudy) -> np.ndarray:
         """Take notes out of a study's pictures, if the model does that, and mark the drawings."""
         if isinstance(self.grader, LearntGrader) and self.grader.on_siglip:
-            return set_notes_aside(framed)
+            study = replace(framed.study, flat=self.asked_flat)
+            return set_notes_aside(replace(framed, study=study))
         return np.zeros(len(framed.blank), bool)
 
     def read_features(
@@ -171,6 +178,16 @@ class Version:
         if data is None and not self.simulated:
             raise UsageError(
                 "This run was not trained on the built-in study. Name yours with --data."
+            )
+
+    def require_trained_as(self, flat: bool | None) -> None:
+        """Raise UsageError if `flat` is not what the `likeness` model took its references for."""
+        grader = self.grader
+        if flat is not None and isinstance(grader, LearntGrader) and (grader.flat != flat).any():
+            taken, option = ("photographs", "--flat") if flat else ("flat graphics", "--no-flat")
+            raise UsageError(
+                f"This run takes its references for {taken}. Leave {option} out, or train again "
+                "with it."
             )
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from logo_embed.errors import UsageError
 from logo_embed.files import require_writable
-from logo_embed.study.folders import is_ratings_table
+from logo_embed.study.folders import NAMED_FOLDERS, is_ratings_table
 from logo_embed.study.records import Study
 
-_PICTURE_FOLDERS = ("drawings", "references")
+_PICTURE_FOLDERS = ("drawings", "references", *NAMED_FOLDERS)
 
 
 def check_results_folder(folder: Path, study: Study, marks: Mapping[str, bytes]) -> None:
@@ -61,7 +61,7 @@ def _require_outside(out: Path, root: Path, table: Path | None) -> None:
             _is_read(path.name) and _identify(path.parent) == _identify(root)
         ):
             raise UsageError(
-                f"{out}: the study {root} reads its drawings, references or ratings from there. "
+                f"{out}: the study {root} reads its pictures or ratings from there. "
                 "Write somewhere else."
             )
 
@@ -72,7 +72,7 @@ def _is_plainly_a_study(folder: Path) -> bool:
         read = [entry.name.casefold() for entry in folder.iterdir() if _is_read(entry.name)]
     except OSError:
         return False
-    return "drawings" in read and len(read) > 1
+    return "drawings" in read and len(set(read) - set(NAMED_FOLDERS)) > 1
 
 
 def _is_read(name: str) -> bool:

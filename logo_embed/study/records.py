@@ -108,6 +108,7 @@ class Checked:
     problems: tuple[str, ...]  # Each would stop a command.
     blank: tuple[str, ...] = ()  # The files with nothing on them.
     colour: bool = False  # Whether colour would be graded.
+    flat: bool | None = None  # Whether the references would count as flat graphics, if any.
     sheet: Path | None = None  # Where the sheet is, if one was drawn.
     cleaned: Path | None = None  # The same for the folder of cleaned drawings.
 

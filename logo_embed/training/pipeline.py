@@ -163,7 +163,7 @@ def _learn_likeness(
         grader=grader,
         level=level,
         settings={"backbone": REPOSITORY},
-        record={"history": []},
+        record={"history": [], "flat": framed.study.flat},
     )
 
 

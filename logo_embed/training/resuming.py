@@ -36,6 +36,7 @@ def describe_job(settings: TrainingSettings, framed: FramedStudy, weights: Path 
         "holdout": float(settings.holdout),
         "beta": recipe.beta if spec.takes_beta else None,
         "weights": digest_weights(weights)[:16] if weights else None,
+        "flat": framed.study.flat if weights else None,
     }
     options = {f"--{n.replace('_', '-')}": v for n, v in values.items() if n != "cluster"}
     return {**options, "logo-embed": describe_code(), "study": framed.digest_parts()}
