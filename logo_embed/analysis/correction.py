@@ -1,10 +1,11 @@
 """Whether a study's ratings can correct the means of its grades, and the totals that result."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from logo_embed.analysis.columns import MAX_GROUPS, extra_columns, number_groups
+from logo_embed.analysis.columns import MAX_GROUPS, extra_columns, sort_into_groups
 from logo_embed.grades import Grades
 from logo_embed.likeness.examples import LEAST_RATED
 from logo_embed.metrics.concordance import linear_agreement, number_cells
@@ -27,7 +28,7 @@ class Correction:
 
 
 def plan_correction(
-    grades: Grades, by: str | None, seed: int
+    grades: Grades, by: Collection[str], seed: int
 ) -> tuple[Correction | None, str | None]:
     """The correction, or else why there is none. No reason is given for no ratings, or ranks."""
     framed = grades.framed
@@ -102,7 +103,9 @@ def _fault_in_ratings(grades: Grades, sample: np.ndarray) -> str | None:
     return None
 
 
-def _fault_in_sample(grades: Grades, sample: np.ndarray, by: str | None, seed: int) -> str | None:
+def _fault_in_sample(
+    grades: Grades, sample: np.ndarray, by: Collection[str], seed: int
+) -> str | None:
     """Why the rated drawings are plainly not a fair sample of those with ink, if they are not."""
     study, drawn = grades.framed.study, ~grades.framed.blank
     learnt = _learnt_ratings(grades, sample)
@@ -122,14 +125,14 @@ def _fault_in_sample(grades: Grades, sample: np.ndarray, by: str | None, seed: i
 
     jackknife = Jackknife(people, seed)
     for column in extra_columns(study):
-        names, groups = number_groups(study, column)
+        _, names, groups, _ = sort_into_groups(study, column)
         if not 2 <= len(names) <= MAX_GROUPS:
             continue
         passed = np.setdiff1d(find_passed_over(groups[drawn]), [len(names)])
         inside = np.isin(groups[drawn], passed)
         # Another column may only record who was sampled. It counts if its grades differ too.
         if len(passed) and (
-            column == by or measure_shift(likeness, inside, brands, jackknife).p < PLAIN
+            column in by or measure_shift(likeness, inside, brands, jackknife).p < PLAIN
         ):
             return _call_unfair(f"none has {quote(names[passed[0]])} in the column {quote(column)}")
 

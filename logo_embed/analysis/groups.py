@@ -1,12 +1,15 @@
 """Compare the groups of an extra column, such as an experiment's conditions."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 
-from logo_embed.analysis.columns import MAX_GROUPS, extra_columns, number_groups
+from logo_embed.analysis.columns import MAX_GROUPS, Grouping, extra_columns, sort_into_groups
 from logo_embed.analysis.correction import Correction, keep_on_scale, total_attempts
+from logo_embed.analysis.findings import Findings
+from logo_embed.analysis.group_findings import GroupShare, compare_findings
 from logo_embed.analysis.ranking import Turnout, count_turnout
 from logo_embed.errors import UsageError
 from logo_embed.grades import Grades
@@ -24,6 +27,7 @@ class GroupScore:
     turnout: Turnout
     likeness: Estimate  # The mean, adjusted for which brands the group drew.
     by_brand: dict[str, float]  # The plain mean for each brand that it was asked for.
+    findings: tuple[GroupShare, ...] = field(repr=False)  # Over all brands, and then of each.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,32 +44,41 @@ class GroupComparison:
     column: str
     groups: tuple[GroupScore, ...]
     contrasts: tuple[Contrast, ...]  # Every pair, starting with those against the first group.
-    left_out: int  # Attempts with nothing in the column.
+    banded: bool  # Whether the groups are bands of the column's numbers.
+    left_out: int  # Attempts with nothing in the column, or with no number among its many numbers.
 
 
-def check_column(study: Study, by: str) -> str:
-    """The extra column that `by` names, in any letter case. UsageError unless it makes groups."""
+def check_columns(study: Study, by: str | Sequence[str] | None) -> list[Grouping]:
+    """The groups of each extra column that `by` names, in any letter case, or else UsageError."""
+    named = [by] if isinstance(by, str) else [] if by is None else by
+    groupings = (_check_column(study, name) for name in named)
+    return list({grouping.column: grouping for grouping in groupings}.values())
+
+
+def _check_column(study: Study, by: str) -> Grouping:
     columns = {name_key(column): column for column in extra_columns(study)}
     if (column := columns.get(name_key(by))) is None:
         choices = ", ".join(map(quote, columns.values()))
         advice = f"Choose from {choices}." if columns else "It has none: add one to the table."
         raise UsageError(f"--by: the study has no extra column {quote(by)}. {advice}")
-    groups, _ = number_groups(study, column)
-    if not 2 <= len(groups) <= MAX_GROUPS:
+    grouping = sort_into_groups(study, column)
+    if not 2 <= len(groups := grouping.names) <= MAX_GROUPS:
         held = f"{len(groups):,} different values" if groups[1:] else "only one value"
         raise UsageError(
             f"--by: the column {quote(column)} holds {held}. "
-            f"Use a column that sorts the drawings into 2 to {MAX_GROUPS} groups."
+            f"Use a column that sorts the drawings into 2 to {MAX_GROUPS} groups, "
+            "or one of numbers."
         )
-    return column
+    return grouping
 
 
 def compare_groups(
-    grades: Grades, correction: Correction | None, column: str, seed: int
+    grades: Grades, correction: Correction | None, findings: Findings, grouping: Grouping, seed: int
 ) -> GroupComparison:
     """Groups are compared within brands. The column may vary within or between participants."""
     study = grades.framed.study
-    names, groups = number_groups(study, column)
+    column, names, groups, banded = grouping
+    shares = compare_findings(grades.framed, findings, grouping, seed)
     totals = total_attempts(grades, correction, seed, groups)
     sums, counts = totals.sums[..., : len(names)], totals.counts[..., : len(names)]
     adjusted, sizes = adjust_for_brands(sums, counts), totals.group_sizes.T
@@ -79,6 +92,7 @@ def compare_groups(
             turnout=count_turnout(grades, groups == group),
             likeness=estimate(means[:, group], sizes[group]),
             by_brand={study.brands[brand]: float(plain[brand, group]) for brand in drawn},
+            findings=shares[group],
         )
 
     def contrast(baseline: int, group: int) -> Contrast:
@@ -90,5 +104,6 @@ def compare_groups(
         column=column,
         groups=tuple(map(score, range(len(names)))),
         contrasts=tuple(contrast(*pair) for pair in combinations(range(len(names)), 2)),
+        banded=banded,
         left_out=int(np.count_nonzero(groups == len(names))),
     )

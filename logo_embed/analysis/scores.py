@@ -1,22 +1,28 @@
 """All that is concluded from a study's grades."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from logo_embed.analysis.agreement import Validation, validate
 from logo_embed.analysis.correction import Correction, plan_correction
-from logo_embed.analysis.groups import GroupComparison, check_column, compare_groups
+from logo_embed.analysis.findings import Findings, count_findings
+from logo_embed.analysis.groups import GroupComparison, check_columns, compare_groups
 from logo_embed.analysis.ranking import BrandScore, rank_brands
 from logo_embed.grades import Grades
+from logo_embed.recall.finding import tell_only_blanks
+from logo_embed.recall.records import Recall
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scores:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Summary:
     grades: Grades
+    recall: Recall  # What each attempt shows.
+    findings: Findings  # How many attempts show each thing.
     brands: tuple[BrandScore, ...]  # Those that anyone was asked for, best first if ranked.
     validation: Validation
-    comparison: GroupComparison | None
+    comparisons: tuple[GroupComparison, ...]  # One for each column of `by`.
     correction: Correction | None  # With one, brands' and groups' means are on the raters' scale.
     uncorrected: str | None  # Why there is none, in a study with ratings that are not ranks.
 
@@ -31,20 +37,32 @@ class Scores:
         return float(np.nanmin(values)), float(np.nanmax(values))
 
 
-def summarise(grades: Grades, *, by: str | None = None, seed: int = 0) -> Scores:
-    """Rank the brands, check the grades against the ratings, and compare the groups of `by`.
+def summarise(
+    grades: Grades,
+    recall: Recall | None = None,
+    *,
+    by: str | Sequence[str] | None = None,
+    seed: int = 0,
+) -> Summary:
+    """Count the findings, rank the brands, check the grades, and compare the groups of `by`.
 
-    Raises UsageError if `by` is not a column that makes groups. The seed matters only in a study
-    so large that participants are resampled in blocks.
+    Without `recall`, the only finding is who drew nothing. Raises UsageError if `by` names a column
+    that makes no groups. The seed matters only where participants are resampled in blocks.
     """
     if grades.framed.study.ranked:
         # Ranks may happen to span the scale that a saved model learnt, but are not on it.
         grades = replace(grades, on_rating_scale=False)
-    column = None if by is None else check_column(grades.framed.study, by)
-    correction, uncorrected = plan_correction(grades, column, seed)
-    return Scores(
+    groupings = check_columns(grades.framed.study, by)
+    correction, uncorrected = plan_correction(grades, [each.column for each in groupings], seed)
+    recall = recall or tell_only_blanks(grades, "The drawings were not searched for errors.")
+    findings = count_findings(grades.framed, recall)
+    return Summary(
         grades=grades,
-        comparison=None if column is None else compare_groups(grades, correction, column, seed),
+        recall=recall,
+        findings=findings,
+        comparisons=tuple(
+            compare_groups(grades, correction, findings, grouping, seed) for grouping in groupings
+        ),
         brands=rank_brands(grades, correction, seed),
         correction=correction,
         uncorrected=uncorrected,

@@ -1,7 +1,6 @@
 """One function for each command. TensorFlow is imported only by those that train or save."""
 
 from logo_embed.analysis.evaluation import Evaluation, Figures
-from logo_embed.analysis.scores import Scores
 from logo_embed.api.checking import check
 from logo_embed.api.comparing import compare
 from logo_embed.api.embedding import embed
@@ -14,6 +13,7 @@ from logo_embed.api.searching import search
 from logo_embed.api.training import Trained, train
 from logo_embed.experiment.results import Experiment
 from logo_embed.importers.entries import Imported
+from logo_embed.report.notebook import Scores
 from logo_embed.runs.embedded import Embedded
 from logo_embed.runs.search import Searched
 from logo_embed.study.records import Checked

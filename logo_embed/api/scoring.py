@@ -1,14 +1,17 @@
 """`score`: grade every drawing, rank the brands, and write the evidence for both."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from logo_embed.analysis.groups import check_column
-from logo_embed.analysis.scores import Scores, summarise
+from logo_embed.analysis.groups import check_columns
+from logo_embed.analysis.scores import summarise
 from logo_embed.catalogue import LEVELS, Level, check_seed, require_choice
 from logo_embed.errors import UsageError
 from logo_embed.likeness.cross_fitting import grade_study
 from logo_embed.likeness.weights import find_weights
+from logo_embed.recall.finding import find_recall
+from logo_embed.report.notebook import Scores
 from logo_embed.runs.applying import grade_with_version
 from logo_embed.runs.version import read_version
 from logo_embed.simulated.writing import study_folder
@@ -25,16 +28,16 @@ def score(
     out: PathLike | None = None,
     run: PathLike | None = None,
     learn_from: Level | None = None,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     seed: int = 0,
     weights: PathLike | None = None,
     **reading: Unpack[Reading],
 ) -> Scores:
-    """Grade a study, and with `out`, write likeness.csv, brands.csv and report.html there.
+    """Grade a study and find what was misremembered. With `out`, write tables and a page there.
 
     It learns from as much as the study allows, up to `learn_from`, and never grades a drawing with
     what it learnt from that participant. With `run`, a saved model grades instead. `by` names an
-    extra column whose groups to compare.
+    extra column whose groups to compare, or several.
     """
     from logo_embed.report.score_files import SCORE_FILES, write_results
 
@@ -51,13 +54,13 @@ def score(
         require_references(study)
         if out is not None:
             check_results_folder(Path(out), study, SCORE_FILES)
-        if by is not None:
-            check_column(study, by)
+        check_columns(study, by)
         if version:
             grades = grade_with_version(version, frame_study(study, version.framing))
         else:
             grades = grade_study(study, find_weights(weights), learn_from, seed)
-    scores = summarise(grades, by=by, seed=seed)
+        recall = find_recall(grades)
+    scores = Scores(**vars(summarise(grades, recall, by=by, seed=seed)))
     if out is not None:
         write_results(scores, Path(out))
     return scores

@@ -11,11 +11,16 @@ from logo_embed.cli import options
 @click.option("--out", required=True, type=options.PATH, help="The folder for the results.")
 @options.learn_from
 @click.option("--run", type=options.PATH, help="Grade with a saved model instead of learning.")
-@click.option("--by", metavar="COLUMN", help="Compare the groups of an extra column in the table.")
+@click.option(
+    "--by",
+    metavar="COLUMN",
+    multiple=True,
+    help="Compare the groups of an extra column in the table. Repeat it for others.",
+)
 @options.seed
 @options.weights
 def score(out: Path, **settings: Any) -> None:
-    """Grade every drawing, rank the brands, and write a report."""
+    """Grade every drawing, say what was misremembered, rank the brands, and write a report."""
     from logo_embed import api
     from logo_embed.report.score_text import format_scores
 

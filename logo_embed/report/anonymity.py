@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from logo_embed.analysis.columns import MAX_GROUPS, extra_columns, number_groups
+from logo_embed.analysis.columns import MAX_GROUPS, extra_columns, sort_into_groups
 from logo_embed.analysis.groups import GroupComparison
 from logo_embed.study.names import quote
 from logo_embed.study.problems import without_skipped_files
@@ -12,6 +12,7 @@ from logo_embed.study.records import Study
 
 _WITHHELD = "[withheld]"
 _SHORTEST_NAME = 4  # A participant "1" or a rater "A" may be a count or a condition too.
+_SHORTEST_CODE = 5  # Digits. A year has four.
 
 _IDENTIFIER = re.compile(
     r"""
@@ -50,8 +51,11 @@ class Anonymiser:
         self._personal: set[str] = set()
         self._quoted: set[str] = set()  # Those columns' values, as a sentence quotes them.
         for column in extra_columns(study):
-            groups, _ = number_groups(study, column)
-            if len(groups) <= MAX_GROUPS and self._is_personal(column, groups):
+            _, groups, _, banded = sort_into_groups(study, column)
+            if len(groups) <= MAX_GROUPS and (
+                _PERSONAL_COLUMN.fullmatch(re.sub("[^a-z]", "", column.lower()))
+                or (self._numbers_people(column) if banded else self._names_people(column, groups))
+            ):
                 self._personal.add(column)
                 self._quoted.update(map(quote, groups))
 
@@ -64,14 +68,14 @@ class Anonymiser:
         if not self.hides(comparison.column):
             return replace(comparison, column=column)
         alias = {score.group: f"Group {n}" for n, score in enumerate(comparison.groups, 1)}
-        return GroupComparison(
+        return replace(
+            comparison,
             column=column,
             groups=tuple(replace(score, group=alias[score.group]) for score in comparison.groups),
             contrasts=tuple(
                 replace(each, group=alias[each.group], baseline=alias[each.baseline])
                 for each in comparison.contrasts
             ),
-            left_out=comparison.left_out,
         )
 
     def redact(self, note: str) -> str:
@@ -86,16 +90,36 @@ class Anonymiser:
                 note = note.replace(name, _WITHHELD)
         return _IDENTIFIER.sub(_WITHHELD, note)
 
-    def _is_personal(self, column: str, groups: list[str]) -> bool:
-        """By its name, by the look of a value, or because each of its groups is one person."""
-        members = defaultdict(set)
-        for drawing in self._study.drawings:
-            members[drawing.extras.get(column)].add(drawing.participant)
-        people = [members[group] for group in groups]
+    def _names_people(self, column: str, groups: list[str]) -> bool:
+        """By the look of a value, or because each of its groups is one person."""
         words = {word for group in groups for word in (group, *re.split(r"[\W_]+", group))}
         return (
-            bool(_PERSONAL_COLUMN.fullmatch(re.sub("[^a-z]", "", column.lower())))
-            or any(map(_IDENTIFIER.search, groups))
+            any(map(_IDENTIFIER.search, groups))
             or any(len(name) >= _SHORTEST_NAME for name in words & self._names)
-            or all(len(each) == 1 and None not in each for each in people)
+            or all(len(each) == 1 and None not in each for each in self._list_members(column))
         )
+
+    def _numbers_people(self, column: str) -> bool:
+        """Whether a column in bands holds identifiers, which the bands' ends could give away.
+
+        Ages or times may be one to a person too, so its numbers must also be in the participants'
+        names, or be long and all of one length.
+        """
+        pairs = {
+            (cell, drawing.participant or "")
+            for drawing in self._study.drawings
+            if (cell := drawing.extras.get(column, "")).isdecimal()
+        }
+        own = sum(cell.lstrip("0") in re.findall(r"[1-9]\d*", person) for cell, person in pairs)
+        cells = {cell for cell, _ in pairs}
+        lengths = set(map(len, cells))
+        codes = len(cells) == len(pairs) and len(lengths) == 1 and min(lengths) >= _SHORTEST_CODE
+        return codes or own > len(pairs) / 2
+
+    def _list_members(self, column: str) -> list[set[str | None]]:
+        """The participants who have each of its values."""
+        members = defaultdict(set)
+        for drawing in self._study.drawings:
+            if cell := drawing.extras.get(column):
+                members[cell].add(drawing.participant)
+        return list(members.values())

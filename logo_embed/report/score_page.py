@@ -9,11 +9,11 @@ from markupsafe import Markup
 
 from logo_embed.analysis.agreement import checkable
 from logo_embed.analysis.ranking import count_turnout
-from logo_embed.analysis.scores import Scores
+from logo_embed.analysis.scores import Summary
 from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import Estimate
 from logo_embed.metrics.scales import standings
-from logo_embed.report import score_text
+from logo_embed.report import score_findings, score_text
 from logo_embed.report.anonymity import Anonymiser
 from logo_embed.report.formatting import choose_digits
 from logo_embed.report.pages import Axis, Sprites, render_page
@@ -42,12 +42,11 @@ class Dispute(NamedTuple):
     by_rating: float
 
 
-def format_score_page(scores: Scores) -> str:
+def format_score_page(scores: Summary) -> str:
     grades, framed = scores.grades, scores.grades.framed
     anonymiser = Anonymiser(framed.study)
-    numbered_groups = scores.comparison and anonymiser.hides(scores.comparison.column)
-    if scores.comparison:
-        scores = replace(scores, comparison=anonymiser.rename_groups(scores.comparison))
+    numbered_groups = [anonymiser.hides(each.column) for each in scores.comparisons]
+    scores = replace(scores, comparisons=tuple(map(anonymiser.rename_groups, scores.comparisons)))
     walls = choose_walls(grades)
     mistakes, disputes = choose_mistakes(grades), choose_disputes(grades)
 
@@ -68,7 +67,7 @@ def format_score_page(scores: Scores) -> str:
     agreements = score_text.label_agreements(scores)
     taus = [Estimate(0), *(row.tau for _, row in agreements if row.tau)]
     means = [score.memorability for score in scores.brands if score.memorability]
-    groups = scores.comparison.groups if scores.comparison else ()
+    groups = [group for comparison in scores.comparisons for group in comparison.groups]
     recognised = np.bincount(framed.brands, grades.nearest_brand == framed.brands, len(walls))
     return render_page(
         "score.html",
@@ -76,6 +75,7 @@ def format_score_page(scores: Scores) -> str:
         grades=grades,
         drawings=framed.study.drawings,
         wording=score_text,
+        finding_wording=score_findings,
         notes=list(map(anonymiser.redact, score_text.list_notes(scores))),
         numbered_groups=numbered_groups,
         digits=choose_digits(np.array(scores.scale)),

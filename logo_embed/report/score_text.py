@@ -4,11 +4,12 @@ import numpy as np
 
 from logo_embed.analysis.agreement import Agreement
 from logo_embed.analysis.correction import Correction
-from logo_embed.analysis.groups import Contrast
-from logo_embed.analysis.scores import Scores
+from logo_embed.analysis.groups import Contrast, GroupComparison
+from logo_embed.analysis.scores import Summary
 from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import MAX_BLOCKS
 from logo_embed.metrics.prediction_powered import LEAST_PARTICIPANTS
+from logo_embed.recall.records import NOISE
 from logo_embed.report.evaluate_text import RANKED
 from logo_embed.report.formatting import (
     choose_digits,
@@ -17,10 +18,12 @@ from logo_embed.report.formatting import (
     format_p,
     format_table,
 )
-from logo_embed.study.names import count_of
+from logo_embed.report.score_findings import list_differences, list_headlines
+from logo_embed.study.names import count_of, quote
 
 MAX_BRANDS = 40
 MAX_NAMED = 10
+MAX_SENTENCES = 10
 
 SIMULATED_GRADES = (
     "These grades come from simulated drawings, or from a model that learnt from them. "
@@ -39,8 +42,8 @@ NO_RANKING = (
 )
 
 
-def format_scores(scores: Scores) -> str:
-    """The level, the notes, the ranking, the agreement with raters, and any comparison."""
+def format_scores(scores: Summary) -> str:
+    """The level, the notes, the findings, the ranking, the agreement, and any comparisons."""
     grades = scores.grades
     digits = choose_digits(np.array(scores.scale))
     learning = f", learning from {grades.level}."
@@ -52,17 +55,39 @@ def format_scores(scores: Scores) -> str:
         f"{count_of(len(scores.brands), 'brand')}{learning}",
         *list_notes(scores),
     ]
-    contrasts = scores.comparison.contrasts if scores.comparison else ()
     parts = [
         opening,
+        _format_findings(scores),
         _format_ranking(scores, digits) if scores.ranks_brands else [NO_RANKING],
         _format_agreement(scores),
-        [judge_contrast(scores, contrast, digits) for contrast in contrasts],
+        *(_format_comparison(scores, comparison, digits) for comparison in scores.comparisons),
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
-def _format_ranking(scores: Scores, digits: int) -> list[str]:
+def _format_findings(scores: Summary) -> list[str]:
+    grades, lines = scores.grades, list_headlines(scores, MAX_SENTENCES, rest="errors.csv")
+    judged = grades.trained_on is None and grades.framed.study.flat is None
+    if scores.recall.absent and judged and not grades.on_ruler:
+        lines.append("If the references are flat artwork and not photographs, give --flat.")
+    return lines
+
+
+def _format_comparison(scores: Summary, comparison: GroupComparison, digits: int) -> list[str]:
+    differences = list_differences(comparison)
+    lines = [
+        f"By {quote(comparison.column)}: {describe_left_out(comparison)}".rstrip(),
+        *(judge_contrast(scores, contrast, digits) for contrast in comparison.contrasts),
+        *differences[:MAX_SENTENCES],
+    ]
+    if rest := differences[MAX_SENTENCES:]:
+        lines.append(f"The rest, {count_of(len(rest), 'difference')}, are in group_errors.csv.")
+    if not (differences or scores.recall.absent):
+        lines.append("No finding is clearly more or less common than in the first group.")
+    return lines
+
+
+def _format_ranking(scores: Summary, digits: int) -> list[str]:
     rows = [("", "brand", "memorability (95%)", "asked", "blank", "")]
     for score in scores.brands[:MAX_BRANDS]:
         counts = f"{score.turnout.asked:,}", f"{score.turnout.blank:,}"
@@ -79,7 +104,7 @@ def _format_ranking(scores: Scores, digits: int) -> list[str]:
     return lines
 
 
-def _format_agreement(scores: Scores) -> list[str]:
+def _format_agreement(scores: Summary) -> list[str]:
     rows = [("agreement with raters", "drawings", "tau (95%)", "r in brand", "r overall", "ICC")]
     for label, row in label_agreements(scores):
         rest = (format_number(e.value if e else None, 2) for e in (row.r_within, row.r, row.icc))
@@ -98,6 +123,14 @@ def describe_learning(grades: Grades) -> str:
     return _LEARNT_FROM[grades.level]
 
 
+def describe_left_out(comparison: GroupComparison) -> str:
+    """A sentence on the attempts that are in no group, if there are any."""
+    if not comparison.left_out:
+        return ""
+    lack = "no number" if comparison.banded else "no group"
+    return f"This leaves out {count_of(comparison.left_out, 'attempt')} with {lack} in the column."
+
+
 def describe_scale(correction: Correction) -> str:
     """What the means of brands and groups are, where ratings correct them."""
     if not correction.unrated:
@@ -109,7 +142,7 @@ def describe_scale(correction: Correction) -> str:
     )
 
 
-def list_notes(scores: Scores) -> list[str]:
+def list_notes(scores: Summary) -> list[str]:
     """What the reader must know before trusting any figure."""
     grades, study = scores.grades, scores.grades.framed.study
     notes = [*study.notes, *grades.notes]
@@ -134,7 +167,7 @@ def list_notes(scores: Scores) -> list[str]:
     return notes
 
 
-def _note_correction(scores: Scores, correction: Correction) -> list[str]:
+def _note_correction(scores: Summary, correction: Correction) -> list[str]:
     notes = []
     if not correction.uses_grades:
         notes.append(
@@ -142,8 +175,8 @@ def _note_correction(scores: Scores, correction: Correction) -> list[str]:
             "rest on the ratings alone. To draw on the grades too, use `score` without --run."
         )
     turnouts = [(score.brand, score.turnout) for score in scores.brands]
-    if scores.comparison:
-        turnouts += [(f'the group "{s.group}"', s.turnout) for s in scores.comparison.groups]
+    for comparison in scores.comparisons:
+        turnouts += [(f'the group "{s.group}"', s.turnout) for s in comparison.groups]
     if few := [name for name, t in turnouts if t.rated < min(LEAST_PARTICIPANTS, t.drew)]:
         listed = ", ".join(few[:MAX_NAMED])
         if rest := few[MAX_NAMED:]:
@@ -155,7 +188,7 @@ def _note_correction(scores: Scores, correction: Correction) -> list[str]:
     return notes
 
 
-def judge_grades(scores: Scores) -> str:
+def judge_grades(scores: Summary) -> str:
     """Whether the ratings give reason to trust the grades."""
     validation = scores.validation
     if validation.likeness is None or (tau := validation.likeness.tau) is None:
@@ -174,7 +207,7 @@ def judge_grades(scores: Scores) -> str:
     return f"{start}, and better than the amount of ink does."
 
 
-def judge_ranking(scores: Scores) -> str | None:
+def judge_ranking(scores: Summary) -> str | None:
     """Whether the ratings bear out the order in which the grades put the brands."""
     if scores.grades.framed.study.ranked or not scores.grades.ranks_brands:
         return None
@@ -192,7 +225,7 @@ def judge_ranking(scores: Scores) -> str | None:
     return f"{ranking} and the brands' mean ratings agree at tau {found.tau:z.2f} ({p}){doubt}."
 
 
-def judge_contrast(scores: Scores, contrast: Contrast, digits: int) -> str:
+def judge_contrast(scores: Summary, contrast: Contrast, digits: int) -> str:
     first, second, gap = f'"{contrast.group}"', f'"{contrast.baseline}"', contrast.difference
     if gap is None:
         return f"{first} and {second} share no brand, so they cannot be compared."
@@ -205,7 +238,7 @@ def judge_contrast(scores: Scores, contrast: Contrast, digits: int) -> str:
     return f"{first} {verdict} {second}: the difference is {format_estimate(gap, digits)}."
 
 
-def label_agreements(scores: Scores) -> list[tuple[str, Agreement]]:
+def label_agreements(scores: Summary) -> list[tuple[str, Agreement]]:
     """The rows of the table of agreement."""
     found, saved = scores.validation, scores.grades.trained_on is not None
     rows = [
@@ -218,7 +251,7 @@ def label_agreements(scores: Scores) -> list[tuple[str, Agreement]]:
     return [(label, row) for label, row in rows if row and (row.tau or row.r)]
 
 
-def write_method_paragraph(scores: Scores) -> str:
+def write_method_paragraph(scores: Summary) -> str:
     """A paragraph that can go into a paper."""
     grades, validation = scores.grades, scores.validation
     sentences = [SIMULATED_GRADES] if grades.simulated else []
@@ -237,10 +270,11 @@ def write_method_paragraph(scores: Scores) -> str:
             "Brands were compared by differences paired within participants, without correction "
             "for multiple comparisons."
         )
-    if scores.comparison:
+    for comparison in scores.comparisons:
         measure = "rating" if scores.correction else "likeness"
+        groups = "Bands" if comparison.banded else "The groups"
         sentences.append(
-            f'The groups of "{scores.comparison.column}" were compared in mean {measure} by '
+            f'{groups} of "{comparison.column}" were compared in mean {measure} by '
             "least squares, with a fixed effect for each brand."
         )
     if (ours := validation.likeness) and ours.tau and validation.ink:
@@ -261,7 +295,7 @@ def write_method_paragraph(scores: Scores) -> str:
             sentences.append(
                 "To avoid the bias of cross-fitting, agreement compared only drawings of one fold."
             )
-    if scores.ranks_brands or scores.comparison or not validation.unchecked:
+    if scores.ranks_brands or scores.comparisons or not validation.unchecked:
         named = any(drawing.participant for drawing in grades.framed.study.drawings)
         unit = "participant" if named else "drawing"
         if len(set(grades.framed.groups.tolist())) > MAX_BLOCKS:
@@ -272,7 +306,29 @@ def write_method_paragraph(scores: Scores) -> str:
             f"Intervals are 95% Student's t intervals from a jackknife that left out each {unit} "
             f"in turn, with the grades held fixed{refitted} and with Fisher's z for correlations."
         )
-    return " ".join(sentences)
+    return " ".join(filter(None, [*sentences, *_describe_shares(scores)]))
+
+
+def _describe_shares(scores: Summary) -> list[str]:
+    sentences = [
+        scores.recall.method,
+        "Shares of drawings have 95% Wilson intervals, with the sample size divided by the design "
+        "effect where one participant made several of them.",
+    ]
+    if not scores.recall.absent:
+        sentences.append(
+            f"An error was reported only if its share exceeded {NOISE:.0%}, the allowance for "
+            "errors found in faithful drawings, by a one-sided binomial test at 0.025 with Holm's "
+            "correction within each brand."
+        )
+    if scores.comparisons:
+        sentences.append(
+            "Each group's shares were compared with the first group's by Fisher's exact test on "
+            "the effective sample sizes, with Newcombe's intervals and Benjamini and Hochberg's "
+            "correction at 0.05. Shares over all brands were first adjusted for brand by least "
+            "squares."
+        )
+    return sentences
 
 
 def _describe_correction(correction: Correction) -> list[str]:

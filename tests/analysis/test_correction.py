@@ -9,7 +9,7 @@ from made_up import make_up
 from logo_embed.analysis.correction import plan_correction
 from logo_embed.analysis.scores import summarise
 from logo_embed.grades import Grades
-from logo_embed.report.score_files import format_brands, format_groups
+from logo_embed.report.score_files import format_tables
 from logo_embed.report.score_page import format_score_page
 from logo_embed.report.score_text import format_scores
 
@@ -57,7 +57,7 @@ def test_with_all_rated_the_figures_are_the_raters_own():
     expected = scipy.stats.ttest_1samp(by_person, 0, axis=1).confidence_interval()
     assert memorability(scores) == pytest.approx(np.c_[by_person.mean(axis=1), *expected])
     gap = RATINGS[1::2].mean() - RATINGS[::2].mean()
-    assert scores.comparison.contrasts[0].difference.value == pytest.approx(gap)
+    assert scores.comparisons[0].contrasts[0].difference.value == pytest.approx(gap)
     assert "the raters' own" in format_scores(scores)
 
 
@@ -69,7 +69,7 @@ def test_a_sample_corrects_what_the_grades_get_wrong(unlearnt):
     truth = RATINGS.reshape(5, 60).mean(axis=1)
     assert ((low < truth) & (truth < high)).all()
     assert [s.clearly_above for s in scores.brands] == [f"brand{i}" for i in (3, 2, 1, 0)] + [None]
-    assert scores.comparison.contrasts[0].difference.value == pytest.approx(8, abs=2)
+    assert scores.comparisons[0].contrasts[0].difference.value == pytest.approx(8, abs=2)
     assert (scores.brands[0].mean_likeness is None) == bool(unlearnt)
 
 
@@ -77,8 +77,8 @@ def test_every_output_says_which_scale_it_is_on():
     scores = summarise(make_grades(THIRD), by="condition")
 
     page, text = format_score_page(scores), format_scores(scores)
-    brands = list(csv.DictReader(format_brands(scores).splitlines()))
-    groups = list(csv.DictReader(format_groups(scores, scores.comparison).splitlines()))
+    brands = list(csv.DictReader(format_tables(scores)["brands.csv"].splitlines()))
+    groups = list(csv.DictReader(format_tables(scores)["groups.csv"].splitlines()))
 
     assert {row["scale"] for row in brands + groups} == {"rating"}
     assert sum(int(row["rated"]) for row in brands) == THIRD.sum()
@@ -114,16 +114,22 @@ def test_ratings_that_cannot_correct_are_named_and_left_out(rated, ratings, reas
 
 
 def test_ranks_never_correct():
-    assert plan_correction(make_grades(ranked=True), None, 0) == (None, None)
+    assert plan_correction(make_grades(ranked=True), (), 0) == (None, None)
 
 
 def test_another_column_counts_only_if_its_grades_differ():
     def plan(likeness):
         grades = make_grades(THIRD, extras=lambda i: {"batch": str(THIRD[i])}, likeness=likeness)
-        return plan_correction(grades, None, 0)
+        return plan_correction(grades, (), 0)
 
     assert plan(LIKENESS)[0]
     assert 'column "batch"' in plan(LIKENESS + 0.1 * THIRD)[1]
+
+
+def test_a_band_that_nobody_rated_is_no_fair_sample():
+    grades = make_grades(PEOPLE < 40, extras=lambda i: {"age": str(20 + PEOPLE[i])})
+
+    assert '"65 and over"' in summarise(grades, by=["condition", "age"]).uncorrected
 
 
 def test_an_even_deal_over_unequal_brands_is_fair():
@@ -131,7 +137,7 @@ def test_an_even_deal_over_unequal_brands_is_fair():
     dealt = np.arange(300) - np.searchsorted(brands, brands) < 8
     framed = replace(grades.framed, brands=brands, ratings=np.where(dealt, RATINGS, np.nan))
 
-    assert plan_correction(replace(grades, framed=framed, likeness=QUALITY + brands), None, 0)[0]
+    assert plan_correction(replace(grades, framed=framed, likeness=QUALITY + brands), (), 0)[0]
 
 
 @pytest.mark.parametrize(("given", "counted"), [(np.nan, None), (0, 0)])

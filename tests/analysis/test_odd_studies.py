@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up import cross_fit, evaluate, make_up, observe
+from made_up_recall import make_up_recall
 
 from logo_embed.analysis import evaluation as evaluating
 from logo_embed.analysis.scores import summarise
@@ -59,16 +60,14 @@ def test_score_gives_a_result(study, level, trained_share):
     if trained_share is not None:
         grades = replace(grades, trained_on=np.arange(count) < trained_share * count)
 
-    scores = summarise(grades, by="half" if count > 1 else None)
+    scores = summarise(
+        grades,
+        make_up_recall(grades, rng=np.random.default_rng(count)),
+        by="half" if count > 1 else None,
+    )
 
-    texts = [
-        format_scores(scores),
-        score_files.format_likeness(scores),
-        score_files.format_brands(scores),
-    ]
+    texts = [format_scores(scores), *score_files.format_tables(scores).values()]
     texts.append(re.sub("(?s)<style>.*</style>", "", format_score_page(scores)))
-    if scores.comparison:
-        texts.append(score_files.format_groups(scores, scores.comparison))
     assert_no_gaps(" ".join(texts))
     assert (grades.likeness[grades.framed.blank] == grades.likeness.min()).all()
     assert scores.validation.unchecked or scores.validation.likeness.tau

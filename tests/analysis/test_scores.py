@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy
 
-from logo_embed.analysis.groups import check_column
+from logo_embed.analysis.groups import check_columns, compare_groups
 from logo_embed.analysis.scores import summarise
 from logo_embed.errors import UsageError
 from logo_embed.metrics import fine_coefficient
@@ -139,14 +139,14 @@ def test_groups_are_not_credited_with_their_brands(grade):
     noise = np.random.default_rng(0).normal(0, 0.1, 100)
     grades = grade(edit=label(copied), likeness=10 * (BRANDS < 2) - copied + noise)
 
-    (contrast,) = summarise(grades, by="Condition").comparison.contrasts
+    (contrast,) = summarise(grades, by="Condition").comparisons[0].contrasts
 
     assert (contrast.group, contrast.baseline) == ("True", "False")
     assert contrast.difference == pytest.approx((-1, -1, -1), abs=0.15)
 
 
 def test_groups_that_share_no_brand_are_not_compared(grade):
-    comparison = summarise(grade(edit=label(BRANDS < 2)), by="condition").comparison
+    (comparison,) = summarise(grade(edit=label(BRANDS < 2)), by="condition").comparisons
 
     assert comparison.contrasts[0].difference is None
 
@@ -155,8 +155,12 @@ def test_groups_that_share_no_brand_are_not_compared(grade):
 def test_equal_groups_seldom_seem_to_differ(grade, groups):
     rng, grades = np.random.default_rng(0), grade(edit=label(groups))
     draws = rng.normal(0, 2, (300, 20))[:, PEOPLE] + rng.normal(size=(300, 100))
+    (grouping,) = check_columns(grades.framed.study, "condition")
+    findings = summarise(grades).findings
 
-    found = [summarise(replace(grades, likeness=d), by="condition").comparison for d in draws]
+    found = [
+        compare_groups(replace(grades, likeness=d), None, findings, grouping, 0) for d in draws
+    ]
 
     assert 0.005 < np.mean([f.contrasts[0].difference.differs_from_zero for f in found]) < 0.07
 
@@ -165,10 +169,10 @@ def test_equal_groups_seldom_seem_to_differ(grade, groups):
     ("values", "by", "message"),
     [
         (PEOPLE % 2, "age", 'no extra column "age". Choose from "condition"'),
-        (PEOPLE, "condition", "20 different values"),
+        ([f"seat {p}" for p in PEOPLE], "condition", "20 different values"),
         (PEOPLE * 0, "condition", "only one value"),
     ],
 )
 def test_a_column_that_makes_no_groups_is_refused(grade, values, by, message):
     with pytest.raises(UsageError, match=message):
-        check_column(grade(edit=label(values)).framed.study, by)
+        check_columns(grade(edit=label(values)).framed.study, by)

@@ -104,7 +104,7 @@ def test_colour_is_ignored_where_no_drawing_has_any(own_study):
     assert api.score(data=own_study).grades.likeness == pytest.approx(before, abs=0.02)
 
 
-@pytest.mark.parametrize("name", ["brands.csv", "report.html"])
+@pytest.mark.parametrize("name", ["brands.csv", "errors.csv", "report.html"])
 def test_score_overwrites_no_file_of_the_users(name, cli, study, tmp_path):
     (tmp_path / name).write_text("name,sector\n")
 

@@ -116,6 +116,21 @@ def test_so_are_groups_of_one_person_each(grade, write):
     assert "zed" not in write(grade(edit=edit), by="seat")[0]
 
 
+@pytest.mark.parametrize(
+    ("column", "start", "hidden"),
+    [("Worker ID", 20, True), ("seat", 700, True), ("code", 4815160, True), ("age", 20, False)],
+)
+def test_so_are_bands_of_peoples_numbers(grade, write, column, start, hidden):
+    def edit(row, _):
+        return {"participant": f"P0{700 + row % 20}", "extras": {column: str(start + row % 20)}}
+
+    page, _, terminal = write(grade(edit=edit), by=column)
+
+    band = f"{start + 5} to {start + 9}"
+    assert band in terminal
+    assert (band in page, "Group 4" in page) == (not hidden, hidden)
+
+
 def test_an_unrated_person_is_not_named_as_the_reason_for_an_unfair_sample(grade, write):
     def edit(row, _):
         unrated = {"ratings": ()} if row % 2 else {}

@@ -154,7 +154,7 @@ def test_a_formula_is_text_in_a_header_or_a_cell(text):
 
 def test_only_our_own_stale_groups_are_removed(grade, write, tmp_path):
     assert len(write(grade(edit=halves), by="half")["groups"]) == 2
-    assert "groups" not in write(grade())
+    assert set(write(grade())) == {"page", "likeness", "brands", "recall", "errors"}
 
     (tmp_path / "groups.csv").write_text("group,size\na,1\n")
 

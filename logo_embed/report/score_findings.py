@@ -1,0 +1,121 @@
+"""What people misremembered, in sentences for a client. They name no option and no column."""
+
+from collections.abc import Iterable
+
+from logo_embed.analysis.findings import Finding, Kind
+from logo_embed.analysis.group_findings import GroupShare
+from logo_embed.analysis.groups import GroupComparison
+from logo_embed.analysis.scores import Summary
+from logo_embed.study.names import count_of
+
+_DEEDS: dict[Kind, str] = {
+    "logo": "drew that logo",
+    "lure": "drew a known wrong logo instead",
+    "other_brand": "drew another brand's logo instead",
+    "words": "wrote only the name or other words",
+    "other": "drew something else",
+    "nothing": "drew nothing",
+    "near_perfect": "drew it almost perfectly",
+    "mirrored": "drew it the wrong way round",
+    "wrong_colours": "used the wrong colours",
+    "no_colour": "used no colour",
+    "missing": "left out a part of it",
+    "added": "added something to it",
+}
+
+
+def list_headlines(scores: Summary, most: int, rest: str | None = None) -> list[str]:
+    """The share that was near perfect, the `most` strongest findings, and why any are absent.
+
+    Where there are more findings, a sentence says that they are in `rest`, if that is given.
+    """
+    raised, sentences = choose_findings(scores.findings.of_brands), []
+    if perfect := scores.findings.overall.get("near_perfect"):
+        sentences.append(describe_finding(perfect))
+    sentences += map(describe_finding, raised[:most])
+    if rest and raised[most:]:
+        sentences.append(f"The rest, {count_of(len(raised) - most, 'finding')}, are in {rest}.")
+    if scores.recall.absent:
+        sentences.append(scores.recall.absent)
+    elif all(finding.kind == "nothing" for finding in raised):
+        sentences.append("No error in any one logo was common enough to be told from noise.")
+    return sentences
+
+
+def choose_findings(findings: Iterable[Finding]) -> list[Finding]:
+    """Those above noise, strongest first: by the share that the interval vouches for."""
+    raised = _drop_totals([finding for finding in findings if finding.above_noise])
+    return sorted(raised, key=lambda finding: -(finding.share.low or 0))
+
+
+def describe_finding(finding: Finding) -> str:
+    """A whole sentence: 43% of those who drew a logo left out the crown, say."""
+    share = format_share(finding.share.value)
+    if finding.brand is None and finding.kind == "near_perfect":
+        return f"{share} of all drawings were near perfect."
+    return f"{share} of those {_name_people(finding)} {describe_deed(finding)}."
+
+
+def describe_deed(finding: Finding) -> str:
+    """What those people did, as in "left out the crown"."""
+    match finding.kind, finding.part:
+        case "missing", str(part):
+            bare = part.lower().startswith(("the ", "part "))
+            return f"left out {part}" if bare else f"left out the {part}"
+        case "lure", str(lure):
+            return f'drew the lure "{lure}" instead'
+        case "other_brand", str(brand):
+            return f"drew {_name_logo(brand)} instead"
+        case kind, _:
+            return _DEEDS[kind]
+
+
+def list_differences(comparison: GroupComparison) -> list[str]:
+    """The clear differences from the first group: over all brands, and then of each.
+
+    Within those, the strongest come first.
+    """
+    first, *others = comparison.groups
+    baselines = {share.finding: share for share in first.findings}
+    found: list[tuple[str, GroupShare]] = []
+    for score in others:
+        clear = {share.finding: share for share in score.findings if share.clear}
+        found += [(score.group, clear[finding]) for finding in _drop_totals(list(clear))]
+    if len({finding.brand for finding in baselines} - {None}) == 1:
+        found = [pair for pair in found if pair[1].finding.brand]  # All brands are that one.
+    found.sort(key=lambda pair: (pair[1].finding.brand is not None, -_least_gap(pair[1])))
+    return [
+        f"Of those {_name_people(share.finding)}, {format_share(share.share.value)} in "
+        f'"{group}" {describe_deed(share.finding)}, against '
+        f'{format_share(baselines[share.finding].share.value)} in "{first.group}".'
+        for group, share in found
+    ]
+
+
+def format_share(share: float) -> str:
+    """A whole percentage, which is 0% or 100% only for none or all."""
+    if 0 < share <= 0.005:
+        return "0.5% or less"
+    return "99.5% or more" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def _least_gap(share: GroupShare) -> float:
+    return min(abs(end or 0) for end in share.difference or (0,))
+
+
+def _drop_totals(findings: list[Finding]) -> list[Finding]:
+    """Without "left out a part" where there is "left out the crown", and so for lures."""
+    named = {(finding.brand, finding.kind) for finding in findings if finding.part}
+    return [each for each in findings if each.part or (each.brand, each.kind) not in named]
+
+
+def _name_people(finding: Finding) -> str:
+    logo = "a logo" if finding.brand is None else _name_logo(finding.brand)
+    verbs = {"asked": "asked for", "logo": "who drew", "version": "who drew one version of"}
+    return f"{verbs[finding.among]} {logo}"
+
+
+def _name_logo(brand: str) -> str:
+    if brand.lower().endswith(("'s", "\u2019s")):
+        return f"{brand} logo"
+    return f"{brand}' logo" if brand.lower().endswith("s") else f"{brand}'s logo"
