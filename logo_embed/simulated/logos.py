@@ -1,6 +1,7 @@
 """Ten invented logos. Several share their colours, so colour alone cannot tell them apart."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from logo_embed.simulated.alphabet import Word
 from logo_embed.simulated.colours import BLUE, GREEN, NAVY, ORANGE, PURPLE, RED, WHITE, YELLOW
@@ -14,6 +15,9 @@ class Logo:
 
     `familiarity` runs from 0 (hardly known) to 1. A logo that `faces` left or right is one
     that people may draw the wrong way round.
+
+    `slips` gives the share of people who make an error that this logo invites, beyond those that
+    any does: "lost <shape>", "mirrored", "added" for its `phantom`, or "lure <name>".
     """
 
     shapes: Parts
@@ -21,6 +25,10 @@ class Logo:
     familiarity: float = 0.5
     faces: bool = False
     older: "Logo | None" = None
+    named: tuple[str, ...] = ()  # The shapes that go into parts/.
+    lures: "Mapping[str, Logo]" = field(default_factory=dict)
+    phantom: Parts = ()  # What people remember, though it was never there.
+    slips: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def parts(self) -> Parts:
@@ -37,12 +45,24 @@ _FISH = Logo(
     ),
     familiarity=0.85,
     faces=True,
+    named=("tail", "fin", "eye", "gill"),
+    slips={"lost fin": 0.35},
 )
 
 _ZIGZAG = Logo(
     shapes=shape("zigzag", YELLOW, "M4 74 L19 65 34 74 49 65 64 74 79 65 94 74", width=5),
     word=Word("Bozuk", RED, y=42, height=25, weight=0.18, slant=0.22),
     familiarity=0.75,
+    named=("zigzag",),
+    lures={
+        "old logo": Logo(
+            shapes=(
+                *shape("disc", RED, circle(50, 50, 46)),
+                *shape("bolt", YELLOW, "M58 14 L28 56 47 56 42 86 72 42 53 42 Z"),
+            )
+        )
+    },
+    slips={"lure old logo": 0.35},
 )
 
 _PEAKS = Logo(
@@ -54,6 +74,7 @@ _PEAKS = Logo(
     word=Word("CUVRIK", GREEN, x=48, y=83, height=17),
     familiarity=0.5,
     faces=True,
+    named=("sun", "snow"),
 )
 
 _BOAT = Logo(
@@ -65,6 +86,7 @@ _BOAT = Logo(
     ),
     familiarity=0.6,
     faces=True,
+    named=("jib", "wave"),
     older=Logo(
         shapes=(
             *shape("sail", NAVY, "M42 14 L70 48 42 48 Z"),
@@ -85,6 +107,9 @@ _OWL = Logo(
         *shape("feathers", WHITE, "M33 76 L41 83 50 76 59 83 67 76", width=3),
     ),
     familiarity=0.65,
+    named=("beak", "feathers"),
+    phantom=shape("branch", GREEN, "M-4 104 L104 100 M84 101 L100 84", width=5),
+    slips={"added": 0.4},
 )
 
 _TAG = Logo(
@@ -105,6 +130,7 @@ _KEY = Logo(
     word=Word("gwelp", NAVY, y=68, height=23),
     familiarity=0.35,
     faces=True,
+    named=("key", "teeth"),
 )
 
 _SNAIL = Logo(
@@ -116,12 +142,15 @@ _SNAIL = Logo(
     ),
     familiarity=0.4,
     faces=True,
+    named=("spiral", "feelers"),
+    slips={"mirrored": 0.3},
 )
 
 _LEAF = Logo(
     shapes=shape("leaf", ORANGE, "M72 36 Q70 14 96 12 98 36 72 36"),
     word=Word("jevlu", GREEN, y=52, height=30, weight=0.17),
     familiarity=0.25,
+    named=("leaf",),
 )
 
 _CREST = Logo(
@@ -138,6 +167,23 @@ _CREST = Logo(
     ),
     word=Word("KOSTRUN", RED, y=92, height=13),
     familiarity=0.1,
+    named=("tower", "door", "stars"),
+    lures={
+        "old logo": Logo(
+            shapes=(
+                *shape("wall", NAVY, "M6 84 L6 20 26 20 26 44 74 44 74 20 94 20 94 84 Z"),
+                *shape("gate", WHITE, "M40 82 L40 66 Q50 50 60 66 L60 82 Z"),
+                *shape("flag", RED, "M50 44 L50 4 68 12 50 20", width=3),
+            )
+        ),
+        "rival logo": Logo(
+            shapes=(
+                *shape("crown", YELLOW, "M14 70 L4 22 30 46 50 10 70 46 96 22 86 70 Z"),
+                *shape("band", RED, "M14 76 L86 76 86 88 14 88 Z"),
+            )
+        ),
+    },
+    slips={"lure old logo": 0.05, "lure rival logo": 0.15},
 )
 
 # A smaller study takes the first few, so these cover every kind of logo.

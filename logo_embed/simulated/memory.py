@@ -2,19 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
 
 from logo_embed.simulated.alphabet import Word
 from logo_embed.simulated.colours import PAINTS, WHITE, Colour, paints_like
-from logo_embed.simulated.logos import Logo
+from logo_embed.simulated.logos import LOGOS, Logo
 from logo_embed.simulated.parts import Parts, bounds, mirror, names, recolour, shape, without
 from logo_embed.simulated.paths import circle, rotation, spiral, star, trace
 
 Errors = dict[str, float]
 """The errors made, each with its cost. A total of 0.7 halves a rating."""
 
+_GUESS = 2.2  # The cost of anything that is not the logo, but for a lure.
+_LURE = 1.4
 _FRAMES = (circle(50, 50, 62), *trace("M-6 -4 L106 -4 106 104 -6 104 Z"))
 _DOODLES = (
     circle(50, 50, 40),
@@ -24,29 +27,84 @@ _DOODLES = (
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Planted:
+    """What is truly wrong with a drawing. The errors are told only where it `drew` the logo."""
+
+    drew: Literal["logo", "lure", "other_brand", "words", "other"]
+    instead: str | None = None  # The name of the lure, or of the other brand.
+    older: bool = False  # It shows the brand's older reference.
+    mirrored: bool = False  # Its shapes are. A word only changes sides.
+    # "close" has a paint that is second or third nearest, which may be called either.
+    colours: Literal["right", "close", "wrong", "none"] | None = None
+    missing: tuple[str, ...] = ()  # Names of shapes, or "word".
+    lost_letter: bool = False
+    other_case: bool = False  # Capitals for small letters, or the reverse.
+    added: bool = False
+
+
 @dataclass(frozen=True)
 class Recollection:
     parts: Parts
     errors: Errors
+    planted: Planted
 
 
-def recall(brand: str, logo: Logo, rng: Generator, *, haze: float) -> Recollection:
-    """Remember a logo through a `haze` from 0, which makes no errors, to 1."""
-    errors: Errors = {}
+def recall(
+    brand: str, logo: Logo, rng: Generator, *, haze: float, slip: str | None = None
+) -> Recollection:
+    """Remember a logo through a `haze` from 0, which makes no errors, to 1, and with a `slip`."""
+    match (slip or "").split(" ", 1):
+        case ["name"]:
+            name = Word(brand, _any_paint(rng)).parts
+            return Recollection(name, {"guessed": _GUESS}, Planted(drew="words"))
+        case ["lure", lure]:
+            parts = _misremember(logo.lures[lure], rng, haze / 3, None).parts
+            return Recollection(parts, {"lure": _LURE}, Planted(drew="lure", instead=lure))
+        case ["brand", other]:
+            parts = _misremember(LOGOS[other], rng, haze / 3, None).parts
+            planted = Planted(drew="other_brand", instead=other)
+            return Recollection(parts, {"guessed": _GUESS}, planted)
     if rng.random() < 0.2 * haze**3:
-        return Recollection(_guess(brand, rng), {"guessed": 2.2})
+        parts = _guess(brand, rng)
+        planted = Planted(drew="words" if names(parts) == ["word"] else "other")
+        return Recollection(parts, {"guessed": _GUESS}, planted)
+    return _misremember(logo, rng, haze, slip)
+
+
+def _misremember(logo: Logo, rng: Generator, haze: float, slip: str | None) -> Recollection:
+    errors: Errors = {}
     if logo.older and rng.random() < 0.45 * haze:
         logo, errors["older"] = logo.older, 0.15
-    if logo.faces and rng.random() < 0.4 * haze:
+    if logo.faces and (rng.random() < 0.4 * haze or slip == "mirrored"):
         # Nobody writes backwards: the word changes sides, and still reads from the left.
         word = logo.word and replace(logo.word, x=100 - logo.word.x)
         logo, errors["mirrored"] = replace(logo, shapes=mirror(logo.shapes), word=word), 0.25
     if logo.word:
         logo = replace(logo, word=_misspell(logo.word, rng, haze, errors))
-    parts = logo.parts
-    for mistake in (_forget, _embellish, _distort, _repaint):
-        parts = mistake(parts, rng, haze, errors)
-    return Recollection(parts, errors)
+    parts = _forget(logo.parts, rng, haze, errors, slip)
+    parts = _embellish(parts, rng, haze, errors)
+    if slip == "added":
+        parts, errors["added"] = parts + logo.phantom, 0.2
+    parts = _distort(parts, rng, haze, errors)
+    painted = _repaint(parts, rng, haze, errors)
+    # How many paints were nearer than the one that each of the logo's own colours was given.
+    miss = max(
+        paints_like(part.colour).index(drawn.colour)
+        for part, drawn in zip(parts, painted, strict=True)
+        if part.colour != WHITE and part.name in names(logo.parts)
+    )
+    planted = Planted(
+        drew="logo",
+        older="older" in errors,
+        mirrored="mirrored" in errors,
+        colours="wrong" if miss > 2 else "close" if miss else "right",
+        missing=tuple(name for name in names(logo.parts) if name not in names(parts)),
+        lost_letter="spelling" in errors and "word" in names(parts),
+        other_case="case" in errors and "word" in names(parts),
+        added="added" in errors,
+    )
+    return Recollection(painted, errors, planted)
 
 
 def _guess(brand: str, rng: Generator) -> Parts:
@@ -73,13 +131,13 @@ def _misspell(word: Word, rng: Generator, haze: float, errors: Errors) -> Word:
     return replace(word, text=text, height=height, slant=slant)
 
 
-def _forget(parts: Parts, rng: Generator, haze: float, errors: Errors) -> Parts:
+def _forget(parts: Parts, rng: Generator, haze: float, errors: Errors, slip: str | None) -> Parts:
     """Lose details, but never the chief thing: the first shape, or a word that outsizes it."""
     size = {name: _size(tuple(p for p in parts if p.name == name)) for name in names(parts)}
     first = parts[0].name
     chief = "word" if size.get("word", 0) > size[first] else first
     for name in size:
-        if name != chief and rng.random() < 0.45 * haze:
+        if name != chief and (rng.random() < 0.45 * haze or slip == f"lost {name}"):
             parts = without(parts, name)
             errors[f"lost {name}"] = 0.08 + 0.3 * size[name] / size[chief]
     return parts

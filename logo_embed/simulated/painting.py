@@ -1,12 +1,14 @@
 """Paint parts: with a small paint program's pen and bucket, or exactly, as a printer would."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from logo_embed.simulated.colours import WHITE, Colour
+from logo_embed.simulated.colours import BLACK, WHITE, Colour
 from logo_embed.simulated.parts import Parts, fit
 from logo_embed.simulated.paths import Points
 
@@ -73,3 +75,13 @@ def render(parts: Parts, *, size: int = 256) -> Image.Image:
             for point in part.points.tolist():
                 draw.circle(point, part.width / 2 - 0.5, part.colour)
     return picture.reduce(_OVERSAMPLING)
+
+
+def cut_out(parts: Parts, names: Iterable[str]) -> dict[str, Image.Image]:
+    """For each name, the rendered picture, transparent but for what shows of that shape."""
+    whole, pieces = render(parts).convert("RGBA"), {}
+    for name in names:
+        stencil = tuple(replace(p, colour=BLACK if p.name == name else WHITE) for p in parts)
+        shown = render(stencil).convert("L").point(lambda level: 255 * (level < 128))
+        pieces[name] = Image.composite(whole, Image.new("RGBA", whole.size), shown)
+    return pieces

@@ -1,16 +1,17 @@
 """Simulated people: their habits, their attempts, and the ratings that those earn."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 from PIL import Image
 
 from logo_embed.simulated.colours import BLACK
 from logo_embed.simulated.hand import Fill, draw_by_hand
-from logo_embed.simulated.logos import Logo
-from logo_embed.simulated.memory import Errors, recall
-from logo_embed.simulated.parts import names, recolour
+from logo_embed.simulated.logos import LOGOS
+from logo_embed.simulated.memory import Errors, Planted, recall
+from logo_embed.simulated.parts import Parts, names, recolour
+from logo_embed.simulated.slips import choose_slip
 
 _FILLS: tuple[Fill, ...] = ("solid", "scribble", "outline")
 _FILL_COSTS: dict[Fill, float] = {"solid": 0, "scribble": 0.08, "outline": 0.25}
@@ -31,8 +32,12 @@ class Participant:
 
 @dataclass(frozen=True)
 class Attempt:
-    picture: Image.Image
+    """What someone sets out to draw."""
+
+    parts: Parts
+    fill: Fill
     errors: Errors
+    planted: Planted
 
 
 def recruit(rng: Generator) -> Participant:
@@ -48,29 +53,34 @@ def recruit(rng: Generator) -> Participant:
     )
 
 
-def attempt(participant: Participant, brand: str, logo: Logo, rng: Generator) -> Attempt:
-    """Remember a logo and draw it."""
+def attempt(participant: Participant, brand: str, rng: Generator, slips: Generator) -> Attempt:
+    """Remember a brand's logo. With `slips` apart, a logo's slip changes only those who make it."""
+    logo = LOGOS[brand]
     clarity = 0.6 * participant.memory + 0.5 * logo.familiarity + rng.normal(0, 0.12)
-    recollection = recall(brand, logo, rng, haze=min(max(1.05 - clarity, 0.05), 1))
-    parts, errors = recollection.parts, recollection.errors
+    haze = min(max(1.05 - clarity, 0.05), 1)
+    recollection = recall(brand, logo, rng, haze=haze, slip=choose_slip(brand, slips, haze=haze))
+    parts, errors, planted = recollection.parts, recollection.errors, recollection.planted
 
     fill = participant.fill if rng.random() < 0.8 else _FILLS[rng.integers(len(_FILLS))]
     if participant.keeps_black_pen:
         parts, fill = recolour(parts, {part.colour: BLACK for part in parts}), "outline"
         errors["colours"] = 0.45
+        planted = replace(planted, colours=planted.colours and "none")
     filled = {part.name for part in parts if part.filled}
     errors["fill"] = _FILL_COSTS[fill] * len(filled) / len(names(parts))
     errors["wobble"] = 0.3 * (1 - participant.steadiness) ** 2
+    return Attempt(parts, fill, errors, planted)
 
-    picture = draw_by_hand(
-        parts,
+
+def draw(participant: Participant, attempted: Attempt, rng: Generator) -> Image.Image:
+    return draw_by_hand(
+        attempted.parts,
         rng,
         steadiness=participant.steadiness,
         pen=participant.pen,
-        fill=fill,
+        fill=attempted.fill,
         span=min(participant.span * rng.uniform(0.8, 1.2), 0.9),
     )
-    return Attempt(picture, errors)
 
 
 def rate(errors: Errors, rng: Generator) -> int:

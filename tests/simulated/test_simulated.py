@@ -18,7 +18,7 @@ from logo_embed.simulated.memory import recall
 from logo_embed.simulated.painting import render
 from logo_embed.simulated.participants import rate
 from logo_embed.simulated.parts import mirror, names, recolour, shape, without
-from logo_embed.simulated.writing import write_study
+from logo_embed.simulated.writing import list_planted, write_study
 from logo_embed.study.records import SIMULATED_PREFIX
 
 PARTICIPANTS = 30
@@ -158,6 +158,23 @@ def test_a_hazy_memory_makes_every_kind_of_error() -> None:
     made = {e for _ in range(100) for e in recall("dremvo", LOGOS["dremvo"], rng, haze=1).errors}
 
     assert made >= {"guessed", "older", "mirrored", "case", "lost hull", "added", "colours"}
+
+
+def test_every_error_is_planted_and_some_logos_have_one_of_their_own(study: Path) -> None:
+    truths = list_planted()
+
+    def share(brand: str, erred) -> float:
+        return fmean(erred(truth) for file, truth in truths.items() if f"/{brand}/" in file)
+
+    assert truths.keys() > {row["file"] for row in read_rows(study)}
+    assert {t.drew for t in truths.values()} == {"logo", "lure", "other_brand", "words", "other"}
+    assert {t.colours for t in truths.values()} == {"right", "close", "wrong", "none", None}
+    assert share("avrulo", lambda t: "fin" in t.missing) > 1 / 3
+    assert share("avrulo", lambda t: "tail" in t.missing) < 1 / 5
+    assert share("elbrisk", lambda t: t.added) > 1 / 3
+    assert share("huvvet", lambda t: t.mirrored) > 1 / 3
+    assert share("bozuk", lambda t: t.instead == "old logo") > 1 / 6
+    assert share("jevlu", lambda t: t.lost_letter) > 0
 
 
 def test_a_steady_hand_keeps_closer_to_the_logo() -> None:
