@@ -4,10 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from logo_embed.catalogue import LIKENESS, MODELS
 from logo_embed.errors import StudyError
-from logo_embed.pictures.framing import Framing, is_blank
-from logo_embed.pictures.loading import frame_files
+from logo_embed.pictures.framing import Framing
 from logo_embed.simulated.writing import study_folder
 from logo_embed.study.framed import inspect_pictures, without_unused_colour
 from logo_embed.study.lures_and_parts import inspect_lures_and_parts
@@ -31,6 +29,7 @@ def check(
     folder in which to write each drawing so, larger, as <brand>/<stem>.png.
     """
     from logo_embed.likeness.notes import set_notes_aside
+    from logo_embed.likeness.observing import judge_references
     from logo_embed.report.check_cleaned import plan_cleaned, write_cleaned
     from logo_embed.report.check_sheet import check_sheet_path, write_sheet
 
@@ -47,7 +46,7 @@ def check(
         framing = Framing(side=_CLEANED_SIDE) if folder else Framing()
         framed = without_unused_colour(inspect_pictures(study, framing, problems))
         parts = inspect_lures_and_parts(study, framing, problems)
-        flat = _judge_references(study, colour=framed.framing.colour)
+        flat = judge_references(study, colour=framed.framing.colour)
         if folder:
             set_notes_aside(framed)
             write_cleaned(framed, files)
@@ -65,15 +64,3 @@ def check(
         sheet=path if framed.study.brands else None,
         cleaned=folder if framed.study.drawings else None,
     )
-
-
-def _judge_references(study: Study, *, colour: bool) -> bool | None:
-    """Whether `score` would take them for flat graphics. None if none can be read."""
-    from logo_embed.likeness.regions import are_flat
-
-    framing = Framing(side=MODELS[LIKENESS].tuned.side, colour=colour)
-    paths = [study.root / reference.file for reference in study.references]
-    pictures = frame_files(paths, framing, logos=True).pictures[:]
-    if not (usable := ~is_blank(pictures)).any():
-        return None
-    return are_flat(pictures[usable]) if study.flat is None else study.flat

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from logo_embed.arrays import LargeArray
+from logo_embed.catalogue import LIKENESS, MODELS
 from logo_embed.likeness.features import Describer
 from logo_embed.likeness.network import label_parts
+from logo_embed.likeness.regions import are_flat
 from logo_embed.likeness.ruler import Ruler, make_ruler
+from logo_embed.pictures.framing import Framing, is_blank
+from logo_embed.pictures.loading import frame_files
 from logo_embed.study.framed import FramedStudy
+from logo_embed.study.records import Study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,3 +40,13 @@ def observe(framed: FramedStudy, litert: bytes) -> Observed:
     )
     fidelity = ruler.originals.measure_study(framed, features, framed.brands)
     return Observed(framed=framed, features=features, fidelity=fidelity, ruler=ruler)
+
+
+def judge_references(study: Study, *, colour: bool) -> bool | None:
+    """Whether `observe` would take them for flat graphics. None if none can be read."""
+    framing = Framing(side=MODELS[LIKENESS].tuned.side, colour=colour)
+    paths = [study.root / reference.file for reference in study.references]
+    pictures = frame_files(paths, framing, logos=True).pictures[:]
+    if not (usable := ~is_blank(pictures)).any():
+        return None
+    return are_flat(pictures[usable]) if study.flat is None else study.flat

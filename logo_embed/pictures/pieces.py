@@ -13,14 +13,15 @@ from PIL import Image
 
 from logo_embed.pictures.framing import Page
 
-_SIDE = 352  # The two are compared at no more than this.
+_SIDE = 256  # The two are compared at no more than this.
 _ALIKE = 32  # Of 255, in every channel: two colours are one.
 _NOISE = 56  # A JPEG's edges stray further than that.
 _SPECK = 6  # Pixels.
 _STRETCH = 0.02  # How far proportions may differ, on top of a pixel's rounding.
 _MOST_MISFIT = 0.15
+_LEAST_ERASED = 0.01  # Of the logo's ink. A JPEG changes less than this.
 _WHITE = np.array([255, 255, 255], "int16")
-_CLEAR = np.array([150, 20, 110], "int16")  # Stands for transparent. It is far from any grey.
+_CLEAR = np.array([-64, 319, -64], "int16")  # Stands for transparent. No real colour is near it.
 
 
 class Fault(Enum):
@@ -55,27 +56,33 @@ def find_piece(copy: np.ndarray, logo: np.ndarray, page: Page) -> Piece | Fault:
     ink = _resize_mask(page.strength[0] > 0.1, size)
     low, high = _find_range(whole)
     agrees = _is_near(kept, kept.clip(low, high), _NOISE)
-    changed = _drop_specks(~agrees & (ink | ~_is_near(kept, ground)))
-    if not changed.any():
-        return Fault.WHOLE
 
     def is_paint(colour: np.ndarray) -> bool:
-        return bool(_is_near(whole[ink], colour).mean() > 0.1)
+        return bool(_is_near(whole[ink], colour).sum() > 0.1 * ink.sum())
+
+    # One bare ground in place of another is no change.
+    bare = _is_near(kept, ground) & (not is_paint(ground))
+    change = (kept - whole) * (ink | ~bare)[..., None]
+    # A blur evens out a JPEG's noise, and leaves enough of a line one pixel wide.
+    changed = _drop_specks(~_is_near(scipy.ndimage.gaussian_filter(change, (1, 1, 0)), 0, _NOISE))
+    if changed.sum() <= _LEAST_ERASED * ink.sum():
+        return Fault.WHOLE
 
     eraser = _find_commonest(kept[changed])
-    erased = clear.copy()
-    if not is_paint(ground):
-        bare = _is_near(kept, ground)
-        # Where a tile's colour was the eraser, white within the tile is a shape.
-        erased |= _reaches_rim(bare) if is_paint(eraser) else bare
+    # Where a tile's colour was the eraser, white within the tile is a shape.
+    erased = clear | (_reaches_rim(bare) if is_paint(eraser) else bare)
     if _is_near(eraser, _WHITE) and not is_paint(eraser):
         erased |= _is_near(kept, eraser)
     low, high = _find_range(kept)
     outline = ~_is_near(high, low) & ~erased
     mask = agrees & ~erased
-    # Along a cut, a pixel is a blend with the eraser, so it is enough that its neighbour agrees.
-    fits = scipy.ndimage.maximum_filter(mask, 3)
+    # Along a cut, a pixel is a blend with the eraser, so it is enough that one near it agrees.
+    fits = scipy.ndimage.maximum_filter(mask & (is_paint(eraser) | ~_is_near(whole, eraser)), 5)
     misfit = float((outline & ~fits).sum() / max(outline.sum(), 1))
+    # In another colour, the same shape agrees only where its edges fade.
+    recoloured = not is_paint(eraser) and mask.sum() < (~erased).sum() / 3
+    if misfit > _MOST_MISFIT or recoloured:
+        return Fault.FOREIGN
 
     inside = scipy.ndimage.binary_erosion(~erased, iterations=2, border_value=1)
     if is_paint(eraser):
@@ -85,7 +92,7 @@ def find_piece(copy: np.ndarray, logo: np.ndarray, page: Page) -> Piece | Fault:
     elif (mask & ink & inside).sum() > _SPECK:
         mask &= ink
     mask = _drop_specks(mask)
-    if misfit > _MOST_MISFIT or not mask.any():
+    if not mask.any():
         return Fault.FOREIGN
     return Piece(_resize_mask(mask, logo.shape[1::-1]), misfit)
 
@@ -113,14 +120,14 @@ def _resize_mask(mask: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
     return np.asarray(image.resize((size[0], size[1]), Image.Resampling.BILINEAR)) > 127
 
 
-def _is_near(colours: np.ndarray, other: np.ndarray, reach: int = _ALIKE) -> np.ndarray:
+def _is_near(colours: np.ndarray, other: np.ndarray | int, reach: int = _ALIKE) -> np.ndarray:
     near = np.abs(colours - other) < reach
     return near[..., 0] & near[..., 1] & near[..., 2]
 
 
 def _find_commonest(colours: np.ndarray) -> np.ndarray:
     colours = colours.reshape(-1, 3)
-    bins = colours // _ALIKE @ np.array([64, 8, 1])
+    bins = (colours - _CLEAR.min()) // _ALIKE @ np.array([256, 16, 1])
     return np.median(colours[bins == np.bincount(bins).argmax()], axis=0).astype("int16")
 
 

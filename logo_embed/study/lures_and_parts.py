@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logo_embed.errors import StudyError
-from logo_embed.pictures.framing import Framing, Page, frame_mask, is_blank, read_page
+from logo_embed.pictures.framing import Framing, Page, frame_mask, frame_page, is_blank, read_page
 from logo_embed.pictures.loading import frame_files, open_logo
 from logo_embed.pictures.pieces import Fault, Piece, find_piece
 from logo_embed.study.framed import FramedStudy
@@ -123,7 +123,9 @@ def _open_references(study: Study, brand: str) -> Iterator[_Logo]:
     for place, reference in enumerate(study.references):
         if reference.brand == brand:
             picture = open_logo(study.root / reference.file)
-            yield _Logo(place, picture, read_page(picture[None]))
+            page = read_page(picture[None])
+            if not is_blank(frame_page(page, _COMPARED))[0]:
+                yield _Logo(place, picture, page)
 
 
 def _rank(found: Piece | Fault) -> float:
