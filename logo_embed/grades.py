@@ -11,6 +11,7 @@ from logo_embed.catalogue import Level
 from logo_embed.pictures.array_api import Array, Namespace
 from logo_embed.study.framed import FramedStudy
 
+_CLEARLY = 0.2  # Of the way from the middle between two versions to one of them.
 _SAME_LOGO = 0.97  # Files of one logo have a higher cosine, and even look-alikes a lower one.
 
 
@@ -85,6 +86,17 @@ class Outcome:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Sightings:
+    """What the `likeness` model sees in each drawing of a flat logo, apart from its outline."""
+
+    own: np.ndarray  # Its place on its brand's ruler: about 0 for a scribble, and 1 if faithful.
+    best: np.ndarray  # The highest on any brand's.
+    writing: np.ndarray  # About 0 for a scribble, 0.4 for a picture and 1 for words alone.
+    rows: np.ndarray  # Those that are not blank, once for each version that they were matched to,
+    versions: np.ndarray  # and that version's place in `study.references`.
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Grades:
     """Each array has one row for each of `framed.study.drawings`."""
 
@@ -96,7 +108,7 @@ class Grades:
     on_rating_scale: bool  # Whether likeness is a predicted rating, in this study's own units.
     ink: np.ndarray  # The share of its frame that a drawing covers, from 0 to 1.
     nearest_brand: np.ndarray  # A place in `study.brands`, or -1 for a blank.
-    nearest_version: np.ndarray  # Of its own brand: a place in `study.references`, or -1.
+    nearest_version: np.ndarray  # A place in `study.references`, or -1 where none is clearly so.
     folds: np.ndarray  # Drawings of one fold were graded by one grader. All 0 without folds.
     trained_on: np.ndarray | None  # With a saved model, the drawings that it learnt from.
     method: str  # How the grades were made, in sentences that can go into a paper.
@@ -105,6 +117,10 @@ class Grades:
     unlearnt: tuple[str, ...] = ()  # The brands whose logos a saved model never learnt.
     # Further numbers or flags about each drawing, by their columns' names in likeness.csv.
     parts: Mapping[str, np.ndarray] = field(default_factory=dict)
+    sightings: Sightings | None = None  # Only the `likeness` model has them, for flat references.
+
+    def __repr__(self) -> str:
+        return f"<Grades of {len(self.likeness):,} drawings, by the {self.model} model>"
 
     @property
     def ranks_brands(self) -> bool:
@@ -129,11 +145,30 @@ def describe_drawings(
     """The `ink`, `nearest_brand` and `nearest_version` of Grades."""
     ink, versions = np.empty(len(features)), np.empty(len(features), int)
     for rows in chunk_slices(len(features)):
-        own = framed.brands[rows, None] == framed.reference_brands
-        versions[rows] = np.where(own, features[rows] @ references.T, -np.inf).argmax(axis=1)
+        versions[rows] = _find_versions(
+            framed, rows, features[rows], references, nearest_brand[rows]
+        )
         ink[rows] = measure_ink(framed.pictures[rows])
     return {
         "ink": ink,
         "nearest_brand": np.where(framed.blank, -1, nearest_brand),
         "nearest_version": np.where(framed.blank, -1, versions),
     }
+
+
+def _find_versions(
+    framed: FramedStudy,
+    rows: slice,
+    features: np.ndarray,
+    references: np.ndarray,
+    nearest_brand: np.ndarray,
+) -> np.ndarray:
+    """Each drawing's nearest version of its logo. Of several, it must be clearly so, or gets -1."""
+    own = framed.brands[rows, None] == framed.reference_brands
+    first, second = np.argsort(np.where(own, -features @ references.T, np.inf))[
+        :, [0, min(1, own.shape[1] - 1)]
+    ].T
+    apart = references[first] - references[second]
+    clear = np.sum(features * apart, axis=1) > _CLEARLY * np.sum(apart**2, axis=1) / 2
+    recognised = nearest_brand == framed.brands[rows]
+    return np.where((own.sum(axis=1) == 1) | (clear & recognised), first, -1)

@@ -72,7 +72,9 @@ def observe(framed, features, logos):
             framed.references, framed.reference_brands, describe, parts, colour=True
         )
     nothing = np.full(len(features), np.nan)
-    return Observed(framed=framed, features=features, fidelity=nothing, ruler=made)
+    return Observed(
+        framed=framed, features=features, fidelity=nothing, ruler=made, describe=describe
+    )
 
 
 def cross_fit(framed, features, logos, level, seed):

@@ -55,6 +55,9 @@ def summarise(
     groupings = check_columns(grades.framed.study, by)
     correction, uncorrected = plan_correction(grades, [each.column for each in groupings], seed)
     recall = recall or tell_only_blanks(grades, "The drawings were not searched for errors.")
+    if recall.nearest_versions is not None:
+        # Outlines tell a flat logo's versions apart better than features do.
+        grades = replace(grades, nearest_version=recall.nearest_versions)
     findings = count_findings(grades.framed, recall)
     return Summary(
         grades=grades,

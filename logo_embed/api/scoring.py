@@ -16,6 +16,7 @@ from logo_embed.runs.applying import grade_with_version
 from logo_embed.runs.version import read_version
 from logo_embed.simulated.writing import study_folder
 from logo_embed.study.framed import frame_study, open_study
+from logo_embed.study.lures_and_parts import check_lures_and_parts
 from logo_embed.study.outputs import check_results_folder
 from logo_embed.study.problems import require_references
 from logo_embed.study.reading import PathLike, Reading, takes_reading
@@ -52,6 +53,7 @@ def score(
     with study_folder(data) as root:
         study = open_study(root, **reading)
         require_references(study)
+        check_lures_and_parts(study)
         if out is not None:
             check_results_folder(Path(out), study, SCORE_FILES)
         check_columns(study, by)

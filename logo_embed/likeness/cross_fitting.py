@@ -14,6 +14,7 @@ from logo_embed.likeness.learning import learn_grader
 from logo_embed.likeness.network import load_network
 from logo_embed.likeness.notes import set_notes_aside
 from logo_embed.likeness.observing import Observed, observe
+from logo_embed.likeness.sighting import sight_drawings
 from logo_embed.likeness.wording import describe_method, note_references, note_set_aside
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.colour import describe_colour
@@ -60,6 +61,12 @@ def cross_fit(observed: Observed, noted: np.ndarray, asked: Level | None, seed: 
     appearance[framed.blank] = likeness[framed.blank] = likeness.min()
     nearest = originals.settle(framed.pictures, features, resemblance).argmax(axis=1)
 
+    sightings = None
+    if observed.ruler.flat:
+        sightings = sight_drawings(
+            framed, features, originals.features, resemblance, observed.describe
+        )
+
     method = describe_method(grader, level)
     if level != "nothing":
         method += (
@@ -80,6 +87,7 @@ def cross_fit(observed: Observed, noted: np.ndarray, asked: Level | None, seed: 
         trained_on=None,
         method=method,
         notes=tuple(notes),
+        sightings=sightings,
         parts=name_parts(appearance, observed.fidelity, noted),
         **describe_drawings(framed, features, originals.features, nearest),
     )

@@ -3,18 +3,40 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
+import scipy
 
-from logo_embed.likeness.matching import Match, match
-from logo_embed.likeness.outlines import Outline, nearness, thicken
+from logo_embed.likeness.layouts import Logo
+from logo_embed.likeness.matching import (
+    KAPPA,
+    TERMS,
+    Match,
+    Partners,
+    embed,
+    kernel,
+    match,
+    search,
+)
+from logo_embed.likeness.outlines import Outline, link_strokes, thicken, to_pixels
+from logo_embed.likeness.regions import dilate
+
+FOUND = 0.5  # The evidence beyond which a fault counts as found.
 
 _FLOOR = 0.25
-_ROUGHEST = 0.25  # Beyond this, most of the logo is absent, which no rough hand excuses.
-_PART = 0.15  # The radius, in sides of the frame, over which a part's unpartnered points add up.
+# The measures at which each fault's evidence is 1/2.
+_MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.1, 0.21, 0.2, 0.22, 0.22
+_SYMMETRIC = 0.035  # Tracing alone can make a logo differ from its mirror image by 0.02.
+_LENIENCE = 1.5  # Whether a part is there at all is judged at this multiple of s.
+# A curve may only be misshapen or displaced: the width in s of the window in which one is sought,
+# and κ. The first takes any curve close by, and the second one that runs the same way.
+_WINDOWS = (1.6, 0), (10, KAPPA)
+
+_Measure = TypeVar("_Measure", float, np.ndarray)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Faults:
     """Evidence for each fault, from 0 to 1. It is a degree, and not a probability."""
 
@@ -23,7 +45,11 @@ class Faults:
     added: float
     colour: float
     distorted: float  # A poor fit all over.
-    match: Match  # Of the mirror image, if `mirrored` is above 1/2.
+    cost: float  # J, of the fit that the rest comes from: the mirror image's, if that is found.
+    layout: int
+    warp: np.ndarray
+    additions: np.ndarray  # The places on the logo of what is most likely to have been added.
+    absence: np.ndarray  # For each point of the logo, as `weigh_absence` takes it.
 
     @property
     def fidelity(self) -> float:
@@ -32,94 +58,189 @@ class Faults:
         kept = (1 - 0.9 * self.distorted) * math.prod(1 - error / 2 for error in errors)
         return _FLOOR + (1 - _FLOOR) * kept
 
+    def pack(self) -> bytes:
+        """For the cache."""
+        fields = [*vars(self).values()]
+        return np.hstack([len(self.additions), *fields], dtype="complex64").tobytes()
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class _Tolerances:
+    @classmethod
+    def unpack(cls, packed: bytes) -> Self:
+        values = np.frombuffer(packed, "complex64")
+        count, mirrored, missing, added, colour, distorted, cost, layout = values[:8].real.tolist()
+        warp, additions, absence = np.split(values[8:], [TERMS, TERMS + int(count)])
+        return cls(
+            mirrored=mirrored,
+            missing=missing,
+            added=added,
+            colour=colour,
+            distorted=distorted,
+            cost=cost,
+            layout=int(layout),
+            warp=warp,
+            additions=additions,
+            absence=absence.real,
+        )
+
+
+class Tolerances(NamedTuple):
     """What a logo asks of its drawings."""
 
-    scale: float  # s: closely set curves must be drawn more exactly to be told apart.
     asymmetry: np.ndarray  # For each point, w shortfall² against the logo's own mirror image.
     detail: float  # The length of its curves, times the residual (at most 0.1) of a broad pen.
+    conspicuity: np.ndarray  # For each point, the shortfall if its part alone were missing.
+
+    @property
+    def symmetric(self) -> bool:
+        return bool(self.asymmetry.sum() < _SYMMETRIC)
 
 
-def find_faults(drawing: Outline, logo: Outline) -> Faults:
-    """Compare one drawing with one logo. Either may be blank."""
-    tolerances = _find_tolerances(logo)
-    fits = [match(drawing, logo, tolerances.scale, mirrored=flip) for flip in (False, True)]
-    # Only where the logo differs from its mirror image: elsewhere the two fits differ by chance.
-    # A point that both lack is missing, and says nothing of which way the drawing faces.
-    telling = tolerances.asymmetry * (1 - np.minimum(fits[0].shortfall, fits[1].shortfall))
-    straight, flipped = (float(telling @ fit.shortfall**2) for fit in fits)
-    mirrored = _evidence(max(0, straight - flipped) / (straight + flipped + 0.005), 0.15)
-    # A blend of both fits, so that the grade does not jump where one overtakes the other.
-    measures = [_measure(drawing, logo, fit, tolerances.scale) for fit in fits]
-    missing, added, colour, distorted = np.dot([1 - mirrored, mirrored], measures).tolist()
+def find_faults(drawing: Outline, logo: Logo) -> Faults:
+    """Compare one drawing with one logo. Either may be too small or faint to have an outline."""
+    if not len(drawing.points) or not len(logo.outline.points):
+        return Faults(
+            mirrored=0,
+            missing=float(not len(drawing.points)),
+            added=float(len(drawing.points) > 0),
+            colour=0,
+            distorted=1,
+            cost=2,
+            layout=0,
+            warp=np.eye(TERMS, dtype=complex)[1],
+            additions=np.empty(0, complex),
+            absence=np.ones(len(logo.outline.points)),
+        )
+    tolerances = find_tolerances(logo)
+    fits = search(drawing, logo, mirror=not tolerances.symmetric)
+    mirrored = _evidence(_measure_mirroring(fits, tolerances.asymmetry), _MIRRORED)
+    fit = fits[mirrored > FOUND]
+
+    drawn, true = fit.compare(_LENIENCE * logo.scale)
+    places = drawn.places - logo.layouts[fit.layout].shifts[fit.nearest[1]]
+    # What a scribbled fill leaves bare has edges too.
+    stray = logo.hull[*to_pixels(places)] & dilate(drawing.gaps, 4)[*to_pixels(drawing.points)]
+    drawn = drawn._replace(lack=np.where(stray, drawn.lack / 2, drawn.lack))
+    absence = _measure_absence(fit, drawn, true)
+    added, addition = _find_addition(fit, drawn, true)
+    own, others, _ = fit.miscoloured
     return Faults(
         mirrored=mirrored,
-        missing=_evidence(missing, 0.65),
-        added=_evidence(added, 0.25),
-        colour=_evidence(colour, 0.25),
+        missing=float(weigh_absence(absence, logo, logo.owners, tolerances.conspicuity).max()),
+        added=_evidence(added, _ADDED),
+        # An unfilled drawing lacks much of the logo's colour, and black lines around the right
+        # colours add some. Neither is wrong, so it takes both.
+        colour=_evidence(math.sqrt(own * others), _COLOUR),
         # Nobody draws an intricate logo line for line, so it is allowed a looser fit.
-        distorted=_evidence(distorted, 0.22 + tolerances.detail / 2),
-        match=fits[mirrored > 0.5],
+        distorted=_evidence(
+            fit.residual + 5 * fit.strain + fit.slip / 20, _DISTORTED + tolerances.detail / 2, 4
+        ),
+        cost=fit.cost,
+        layout=fit.layout,
+        warp=fit.warp,
+        additions=places[addition],
+        absence=absence,
     )
 
 
-def _evidence(measure: float, half: float) -> float:
-    """The Hill function m⁴ / (m⁴ + h⁴): flat for a steady hand's slips, and 1/2 at `half`."""
-    return measure**4 / (measure**4 + half**4)
+def misfit(drawing: Outline, logo: Logo) -> float:
+    """A distance between whole pictures, with no fault excused. It is near 0 for the same."""
+    if not len(drawing.points) or not len(logo.outline.points):
+        return 2
+    fit = match(drawing, logo)
+    return 2 * fit.residual + fit.extras
+
+
+def weigh_absence(
+    absence: np.ndarray, logo: Logo, owners: np.ndarray, conspicuity: np.ndarray
+) -> np.ndarray:
+    """The evidence that each part is missing, for any way of giving the logo's points to parts.
+
+    Its measure is Σ w absence / (Σ w + 0.07) over the part's points, so that a small one needs
+    more, divided by the part's mean conspicuity.
+    """
+    weights = logo.outline.weights
+    shares = np.bincount(owners, weights)
+    most = np.bincount(owners, weights * conspicuity) / np.maximum(shares, 1e-9)
+    measures = np.bincount(owners, weights * absence) / (shares + 0.07) / np.maximum(most, 0.4)
+    # A logo's only part cannot be missing from a drawing of it.
+    return np.where(shares < 0.9, _evidence(measures, _MISSING), 0)
+
+
+def measure_conspicuity(logo: Logo, owners: np.ndarray) -> np.ndarray:
+    """For each point, its shortfall against the logo's other parts, which may stand in for it."""
+    outline = logo.outline
+    sites = embed(outline.points, KAPPA * outline.tangents, _LENIENCE * logo.scale)
+    pairs = kernel(sites, sites)
+    others = pairs * (owners[:, None] != owners)
+    return 1 - (others.max(axis=1) + others @ outline.lengths / (pairs @ outline.lengths)) / 2
 
 
 @lru_cache(maxsize=256)
-def _find_tolerances(logo: Outline) -> _Tolerances:
-    length, scale = float(logo.lengths.sum()), 0.04
-    if length:
-        area = (np.ptp(logo.places.real) + 0.05) * (np.ptp(logo.places.imag) + 0.05)
-        scale = 0.09 * math.sqrt(area / length)  # Area over length is the curves' mean spacing.
-    return _Tolerances(
-        scale=scale,
-        asymmetry=logo.weights * match(logo, logo, scale, mirrored=True).shortfall ** 2,
-        detail=length * min(match(thicken(logo), logo, scale).residual, 0.1),
+def find_tolerances(logo: Logo) -> Tolerances:
+    """Those of a logo that has an outline."""
+    outline, blotted = logo.outline, thicken(logo.outline)
+    return Tolerances(
+        asymmetry=outline.weights * match(outline, logo, mirrored=True).partners[1].lack ** 2,
+        detail=float(outline.lengths.sum()) * min(match(blotted, logo).residual, 0.1),
+        conspicuity=measure_conspicuity(logo, logo.owners),
     )
 
 
-def _measure(drawing: Outline, logo: Outline, fit: Match, scale: float) -> list[float]:
-    """How much is missing, added, miscoloured and distorted, under one fit."""
-    if not len(drawing.points) or not len(logo.points):
-        # Weights sum to 1 or, for a blank, 0: all of the other is missing, or added.
-        return [10 * logo.weights.sum(), 10 * drawing.weights.sum(), 0, 1]
-    # Stray curves within the logo's ink may come of a scribbled fill, or of another pen's width.
-    surplus = fit.surplus * np.where(logo.is_filled(fit.move(drawing.points)), 0.4, 1)
-    # A part stands out from the rest. Without this, a rough hand would pay three times over.
-    median = np.quantile(fit.shortfall, 0.5, weights=logo.weights, method="inverted_cdf")
-    roughness = min(0.04 + float(median), _ROUGHEST)
-    return [
-        _worst_part(logo, fit.shortfall) / roughness,
-        _worst_part(drawing, surplus) / roughness,
-        _miscoloured(drawing, logo, fit, scale),
-        fit.residual + 6 * fit.strain,
-    ]
+def _evidence(measure: _Measure, half: float, power: int = 8) -> _Measure:
+    """The Hill function mⁿ / (mⁿ + hⁿ): flat for a steady hand's slips, and 1/2 at `half`."""
+    return measure**power / (measure**power + half**power)
 
 
-def _worst_part(outline: Outline, lack: np.ndarray) -> float:
-    """The largest sum of w lack² in a Gaussian window about any point."""
-    windows = nearness(outline.points, outline.points, _PART)
-    return float((windows @ (outline.weights * lack**2)).max())
+def _measure_mirroring(fits: list[Match], asymmetry: np.ndarray) -> float:
+    """How much better the mirror image fits, where the logo differs from its own."""
+    if len(fits) == 1:
+        return 0
+    lacks = [fit.partners[1].lack for fit in fits]
+    # A point that both lack is missing, and says nothing of which way the drawing faces.
+    telling = asymmetry * (1 - np.minimum(*lacks))
+    straight, flipped = (float(telling @ lack**2) for lack in lacks)
+    # Nor may it fit worse on the whole, as a word does that is stretched over a lost symbol.
+    gain = (fits[0].cost - fits[1].cost) / (fits[0].cost + fits[1].cost + 1e-9)
+    return max(0, min((straight - flipped) / (straight + flipped + 0.005), _MIRRORED + 4 * gain))
 
 
-def _miscoloured(drawing: Outline, logo: Outline, fit: Match, scale: float) -> float:
-    """The share of ink with none of its colour nearby in the other picture.
+def _measure_absence(fit: Match, drawn: Partners, true: Partners) -> np.ndarray:
+    """For each point of the logo, its net shortfall over the roughness of the rest."""
+    logo, (own, _, parts) = fit.logo, fit.miscoloured
+    lacks = np.bincount(logo.owners, logo.outline.weights * true.lack, len(logo.shares))
+    rests = (lacks.sum() - lacks) / np.maximum(1 - logo.shares, 1e-6)
+    roughness = 1 + 2 * min(0.3, lacks.sum(), *rests[logo.shares < 0.85])
+    roughness += 100 * fit.strain + 2 * fit.slip
+    # Where the colours that were used are right, a part's colour goes missing with it.
+    uncoloured = max(0, 1 - own / 0.2) * parts[logo.owners]
+    return _balance(true, drawn, logo.scale, 0.85) * (1 + uncoloured) / roughness
 
-    It is the geometric mean of the two ways round, because an unfilled drawing lacks much of the
-    logo's colour, and black lines around the right colours add some, and neither is wrong.
+
+def _find_addition(fit: Match, drawn: Partners, true: Partners) -> tuple[float, np.ndarray]:
+    """The measure of the largest connected run of net surplus, and its points."""
+    drawing = fit.drawing
+    excess = _balance(drawn, true, fit.logo.scale, 0.6)
+    # A stroke that is only too long is no addition, so none counts for more than its mean.
+    strokes = link_strokes(drawing.points, drawing.tangents * drawing.on_line, 0.075)
+    means = np.bincount(strokes, excess * drawing.lengths) / np.bincount(strokes, drawing.lengths)
+    excess = np.minimum(excess, means[strokes])
+    if not len(loose := np.flatnonzero(excess > 0.3)):
+        return 0, loose
+    x, reach = drawing.points[loose], max(3 * float(np.median(drawing.lengths)), 0.03)
+    runs = scipy.sparse.csgraph.connected_components(abs(x[:, None] - x) < reach, directed=False)[1]
+    sums = np.bincount(runs, (drawing.weights * excess**1.5)[loose])
+    roughness = 0.05 + 0.15 * fit.logo.outline.weights @ true.lack + 0.6 * fit.slip
+    return float(sums.max() / roughness), loose[runs == sums.argmax()]
+
+
+def _balance(own: Partners, other: Partners, scale: float, most: float) -> np.ndarray:
+    """What each point lacks, less up to `most` of it where the other has as much to spare nearby.
+
+    The factor for each window is 1 - most · min(1, Σ K mass lack² of the other / the same of own).
     """
-    (x, drawn), (y, true) = drawing.ink, logo.ink
-    gaps = abs(fit.move(x)[:, None] - y).astype("float32") / scale
-    unlike = 1 - 1 / (1 + (abs(drawn[:, None] - true).astype("float32") / 0.7) ** 4)
-    shares = []
-    for axis in (0, 1):
-        nearest = gaps.min(axis, keepdims=True)
-        costs = (unlike + ((gaps - nearest) / 2) ** 2).min(axis)
-        # Ink far from any of the other's is added or missing, whatever its colour.
-        shares.append(np.average(costs, weights=1 / (1 + nearest.ravel() ** 2)))
-    return math.sqrt(math.prod(shares))
+    lack = own.lack
+    for width, kappa in _WINDOWS:
+        x, y = (embed(each.places, kappa * each.directions, width * scale) for each in (own, other))
+        spare = kernel(x, y) @ (other.masses * other.lack**2)
+        wanted = kernel(x, x) @ (own.masses * own.lack**2)
+        lack = lack * (1 - most * np.minimum(1, spare / (wanted + 1e-9)))
+    return lack

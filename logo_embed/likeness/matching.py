@@ -1,126 +1,261 @@
-"""Lay a drawing's outline over another with an elastic warp, and see what each lacks.
+"""Lay a drawing's outline over a logo's with an elastic warp, and see what each lacks.
 
-The warp is T(x) = t + a x + b conj(x) + Σ c exp(-|x - g|² / 2r²), for knots g on a grid. It is
-fitted by expectation-maximisation, with partners sought both ways, at a shrinking scale s. Sites
-at x and y, with directions u and v, are partners by K = exp(-|x - y|² / 2s² - κ²|u - v|² / 2).
+The warp is T(x) = t + a x + b conj(x) + Σ c exp(-|x - g|² / 2r²), for knots g on a grid, and each
+part of the logo may also slip by its own d. These are fitted by expectation-maximisation, with
+partners sought both ways, at a shrinking scale s. Sites at x and y, with directions u and v, are
+partners by K = exp(-|x - y|² / 2s² - κ²|u - v|² / 2).
 """
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from logo_embed.likeness.outlines import Outline, nearness
+from logo_embed.likeness.layouts import Logo
+from logo_embed.likeness.outlines import Outline, nearness, to_pixels
+from logo_embed.likeness.starts import Start, list_starts
 
 _KNOTS = (np.linspace(-0.5, 0.5, 5) + 1j * np.linspace(-0.5, 0.5, 5)[:, None]).ravel()
 _REACH = 0.25  # r.
+TERMS = 3 + len(_KNOTS)  # Of a warp.
 _OUTLIER = 0.5  # A site whose K sum to less than this has little pull.
 # The ridge on t, a, b and each c, in units of s². A limper warp would explain errors away.
 _STIFFNESS = np.array([1e-6, 0.5, 5, *[30] * len(_KNOTS)])
-_COARSE = (0.12, 0.09, 0.07, 0.05, 0.04, 0.04)  # s, while the start is chosen.
-_FINE = np.geomspace(1.6, 0.6, 6)  # Then s, as a multiple of the one asked for.
-_KAPPA = 1.2  # κ in judging a fit. It is 1 in fitting, where more would trap a poor start.
+_TETHER = 0.5  # The ridge on a part's slip, as a multiple of its weight.
+_SCALES = (2, 1.4, 1, 0.7)  # s at each step, as a multiple of the logo's.
+_TRUSTED = 2  # Steps for which the points that a start leaves out have no pull.
+KAPPA = 1.2  # κ in judging a fit. It is 1 in fitting, where more would trap a poor start.
 _SPARE = 0.8  # An edge is read as a stroke's centre only where that fits clearly better.
+
+_MOST_STARTS, _MARGIN = 4, 0.08  # Besides the plain ones, if they cost this little over the best.
+_HOPELESS = 0.25  # A mirror image whose start costs this much over the best is not fitted.
+# What a fit pays for one part too many or too few, for its weight, for strain and for slips.
+_OMISSION, _PER_SHARE, _STRAIN, _SLIP = 0.07, 0.15, 4, 0.08
+_CLOSING = 1.1  # The factor for a closed gap, since a rough word fits with a letter less too.
+_COLOUR = 0.3
+
+
+class Partners(NamedTuple):
+    """For each point of one outline: its best reading, and what that lacks in the other."""
+
+    places: np.ndarray
+    directions: np.ndarray
+    masses: np.ndarray  # The length of curve, on the logo's scale.
+    lack: np.ndarray  # From 0 to 1: the drawing's surplus, or the logo's shortfall.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Match:
     """A drawing laid over a logo."""
 
+    drawing: Outline
+    logo: Logo
     mirrored: bool  # Whether the drawing was flipped left to right before the warp.
+    layout: int
     warp: np.ndarray  # t, a, b and each c.
-    surplus: np.ndarray  # For each point of the drawing, from 0 to 1: the logo lacks it.
-    shortfall: np.ndarray  # For each point of the logo: the drawing lacks it.
-    residual: float  # (Σ w surplus² + Σ w shortfall²) / 2, from 0 to 1.
+    slips: np.ndarray  # d for each part.
+    laid: np.ndarray  # Where the drawing's sites fall.
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """Where the logo's sites have moved. A letter whose gap was closed lies far away."""
+        kept, shifts = self.logo.layouts[self.layout]
+        moves = np.where(kept | ~shifts.any(), shifts + self.slips, 3)
+        return self.logo.outline.places + moves[self.logo.site_owners]
+
+    @cached_property
+    def strain(self) -> float:
+        """How far the warp stretches and bends: 0.4 |b / a|² + Σ |c|²."""
+        _, a, b, *bends = abs(self.warp)
+        return float(0.4 * b**2 / max(a**2, 1e-9) + np.dot(bends, bends))
+
+    @cached_property
+    def slip(self) -> float:
+        """The mean |d|² / s²."""
+        return float(self.logo.shares @ abs(self.slips) ** 2) / self.logo.scale**2
+
+    @cached_property
+    def partners(self) -> tuple[Partners, Partners]:
+        return self.compare(self.logo.scale)
 
     @property
-    def strain(self) -> float:
-        """How far the warp stretches and bends: 0.3 |b / a|² + Σ |c|²."""
-        return float(0.3 * _stretch(self.warp) + (abs(self.warp[3:]) ** 2).sum())
+    def residual(self) -> float:
+        """(Σ w surplus² + Σ w shortfall²) / 2, from 0 to 1."""
+        surplus, shortfall = (each.lack for each in self.partners)
+        return (
+            float(self.drawing.weights @ surplus**2 + self.logo.outline.weights @ shortfall**2) / 2
+        )
+
+    @cached_property
+    def nearest(self) -> tuple[np.ndarray, np.ndarray]:
+        """How clear of the logo each drawn point lies, from 0 to 1, and its nearest part."""
+        own, true = self.drawing.readings[:, 0], self.logo.outline.readings[::2, 0]
+        gaps = _measure_gaps(self.laid[own], self.targets[true])
+        clear = (gaps.min(axis=1) / self.logo.scale - 1.5).clip(0, 1)
+        return clear, self.logo.owners[::2][gaps.argmin(axis=1)]
+
+    @cached_property
+    def cost(self) -> float:
+        """J: the mean squares of surplus and shortfall, and `extras`. What is added clear of the
+        logo, and one part that is missing, each count for a fixed price instead.
+        """
+        logo, (drawn, true) = self.logo, self.partners
+        near = self.drawing.weights * (1 - self.nearest[0])
+        clear = 1 - near.sum()
+        surplus = near @ drawn.lack**2 / max(near.sum(), 1e-6)
+        surplus += _OMISSION * min(1, clear / 0.1) + _PER_SHARE * clear
+
+        lacks = np.bincount(logo.owners, logo.outline.weights * true.lack**2, len(logo.shares))
+        kept = np.vstack([np.eye(len(lacks)) == 0, logo.layouts[self.layout].kept])
+        shares = kept @ logo.shares
+        excused = kept @ lacks / np.maximum(shares, 1e-6) + _OMISSION + _PER_SHARE * (1 - shares)
+        shortfall = min(lacks.sum(), excused.min(where=shares > 0.15, initial=np.inf))
+
+        closed = logo.layouts[self.layout].shifts.any()
+        return float(surplus + shortfall + self.extras) * (_CLOSING if closed else 1)
+
+    @property
+    def extras(self) -> float:
+        """The prices of strain, of slips, and of wrong colours where the drawing has any colour."""
+        coloured = (abs(self.drawing.palette) > 0.3).any()
+        miscoloured = self.miscoloured[0] if coloured else 0
+        return _STRAIN * self.strain + _SLIP * self.slip + _COLOUR * miscoloured
+
+    @cached_property
+    def miscoloured(self) -> tuple[float, float, np.ndarray]:
+        """The share of ink with no like hue nearby in the other picture: the drawing's, the
+        logo's, and each part's.
+        """
+        (x, drawn), (y, true) = self.drawing.ink, self.logo.outline.ink
+        kept, shifts = self.logo.layouts[self.layout]
+        parts = self.logo.parts[*to_pixels(y)] - 1
+        x, y = self.move(x), y + shifts[parts] + 3 * ~kept[parts]
+        gaps = _measure_gaps(x, y) / np.float32(self.logo.scale)
+        unlike = 1 - 1 / (1 + np.square(_measure_gaps(drawn, true) ** 2 / 0.49))
+        shares = []
+        for axis in (1, 0):
+            nearest = gaps.min(axis, keepdims=True)
+            costs = (unlike + ((gaps - nearest) / 2) ** 2).min(axis)
+            # Ink far from any of the other's is added or missing, whatever its colour.
+            shares.append(float(np.average(costs, weights=1 / (1 + nearest.ravel() ** 2))))
+        members = parts == np.arange(len(kept))[:, None]
+        return shares[0], shares[1], members @ costs / (members.sum(axis=1) + 2)
 
     def move(self, places: np.ndarray) -> np.ndarray:
         """Where these places of the drawing fall on the logo."""
         return _basis(-places.conj() if self.mirrored else places) @ self.warp
 
+    def compare(self, scale: float) -> tuple[Partners, Partners]:
+        """For each point of either, the mean of 1 - max K and 1 - min(1, other's density / own).
 
-def misfit(drawing: Outline, other: Outline) -> float:
-    """A distance between shapes: near 0 for the same, and 1 if either is blank."""
-    fit = match(drawing, other, 0.05)
-    return fit.residual + fit.strain
+        The densities are Σ mass K. They keep one stroke from standing for two that lie close.
+        """
+        drawing, logo = self.drawing, self.logo.outline
+        u = _turn(drawing.directions.conj() if self.mirrored else drawing.directions, self.warp)
+        x, y = (
+            embed(self.laid, KAPPA * u, scale),
+            embed(self.targets, KAPPA * logo.directions, scale),
+        )
+        pairs = kernel(x, y)
+        # A line may stand for an edge or for a stroke's centre, but those are never each other.
+        pairs *= ~(np.outer(drawing.on_edge, logo.spare) | np.outer(drawing.spare, logo.on_edge))
+        own, true = (np.where(each.spare, _SPARE, 1).astype("float32") for each in (drawing, logo))
+        i, p = _choose(drawing, own * (pairs * true).max(axis=1))
+        j, q = _choose(logo, true * (pairs * own[:, None]).max(axis=0))
+        p *= math.sqrt(abs(abs(self.warp[1]) ** 2 - abs(self.warp[2]) ** 2)) + 1e-6
+        x, y, between = x[i], y[j], pairs[i][:, j]
+        found = pairs.max(axis=1)[i] + np.minimum(1, between @ q / (kernel(x, x) @ p))
+        drawn = pairs.max(axis=0)[j] + np.minimum(1, p @ between / (kernel(y, y) @ q))
+        return (
+            Partners(self.laid[i], u[i], p, np.maximum(0, 1 - found / 2)),
+            Partners(self.targets[j], logo.directions[j], q, np.maximum(0, 1 - drawn / 2)),
+        )
 
 
-def match(drawing: Outline, logo: Outline, scale: float, *, mirrored: bool = False) -> Match:
-    """Fit the drawing to the logo. Curves about `scale` apart still count as partners."""
-    x, u, y, v = drawing.places, drawing.directions, logo.places, logo.directions
-    if mirrored:
+def match(drawing: Outline, logo: Logo, *, mirrored: bool = False) -> Match:
+    """Fit all of a drawing to all of a logo. Neither may be blank."""
+    return _fit(drawing, logo, *list_starts(drawing, logo, mirrored=mirrored, whole=True))
+
+
+def search(drawing: Outline, logo: Logo, *, mirror: bool) -> list[Match]:
+    """The best fit, allowing for parts added or missing, and its mirror image's if that may win."""
+    ways = [
+        list_starts(drawing, logo, mirrored=flip, whole=False)
+        for flip in (False, True)[: 1 + mirror]
+    ]
+    least = min(start.cost for starts in ways for start in starts)
+    rest = sorted((start for _, *starts in ways for start in starts), key=lambda start: start.cost)
+    chosen = [start for start in rest[:_MOST_STARTS] if start.cost < least + _MARGIN]
+    chosen += [plain for plain, *_ in ways if not plain.mirrored or plain.cost < least + _HOPELESS]
+    fits = sorted((_fit(drawing, logo, start) for start in chosen), key=lambda fit: -fit.cost)
+    best = {fit.mirrored: fit for fit in fits}
+    return [best[flip] for flip in sorted(best)]
+
+
+def move_back(places: np.ndarray, warp: np.ndarray, mirrored: bool) -> np.ndarray:
+    """The places of a drawing that fall on these of the logo, by fixed-point iteration."""
+    x, (a, b) = np.zeros_like(places), warp[1:3]
+    for _ in range(4):
+        step = places - _basis(x) @ warp
+        x = x + (a.conj() * step - b * step.conj()) / max(abs(a) ** 2 - abs(b) ** 2, 1e-6)
+    return -x.conj() if mirrored else x
+
+
+def _fit(drawing: Outline, logo: Logo, start: Start) -> Match:
+    x, u, outline, owners = drawing.places, drawing.directions, logo.outline, logo.site_owners
+    if start.mirrored:
         x, u = -x.conj(), u.conj()
-    warp, ridge = np.zeros(len(_STIFFNESS), complex), _STIFFNESS * scale**2
-    if not len(x) or not len(y):
-        warp[1] = 1
-        surplus, shortfall = np.ones(len(drawing.points)), np.ones(len(logo.points))
-        return Match(mirrored=mirrored, warp=warp, surplus=surplus, shortfall=shortfall, residual=1)
-
-    i, j = drawing.sketch, logo.sketch
-    warp[:3] = _fit_affine(x[i], u[i], y[j], v[j], ridge[:3])
-    basis, prior = _basis(x), np.r_[warp[:2], np.zeros(len(warp) - 2)]
-    for s in _FINE * scale:
-        kernel = _kernel(_embed(basis @ warp, _turn(u, warp), s), _embed(y, v, s))
-        plan = kernel * (_share(drawing, kernel.sum(1))[:, None] + _share(logo, kernel.sum(0)))
-        warp = _solve(basis, plan, y, ridge, prior)
-
-    warped = _embed(basis @ warp, _KAPPA * _turn(u, warp), scale)
-    surplus, shortfall = _compare(drawing, warped, logo, _embed(y, _KAPPA * v, scale))
-    residual = float(drawing.weights @ surplus**2 + logo.weights @ shortfall**2) / 2
+    kept, shifts = logo.layouts[start.layout]
+    y, slips = outline.places + shifts[owners], np.zeros(len(kept), complex)
+    warp, prior = np.zeros((2, TERMS), complex)
+    warp[:3], prior[:2] = start.affine, start.affine[:2]
+    left_out = np.ones(len(x), bool)
+    left_out[drawing.readings[start.kept]] = False
+    basis = _basis(x)
+    laid = basis @ warp
+    for step, s in enumerate(np.multiply(_SCALES, logo.scale)):
+        targets = y + slips[owners]
+        # What has no pull is put out of reach.
+        sources = laid + 3j * (left_out & (step < _TRUSTED))
+        plan = kernel(
+            embed(sources, _turn(u, warp), s),
+            embed(targets + 3 * ~kept[owners], outline.directions, s),
+        )
+        plan *= _share(drawing, plan.sum(axis=1))[:, None] + _share(outline, plan.sum(axis=0))
+        warp = _solve(basis, plan, targets, _STIFFNESS * logo.scale**2, prior)
+        laid = basis @ warp
+        if step:
+            pulls, weights = _sum_plan(plan.T, laid)
+            members = owners == np.arange(len(kept))[:, None]
+            slips = (
+                members @ (pulls - weights * y) / (members @ weights + _TETHER * logo.shares + 1e-9)
+            )
     return Match(
-        mirrored=mirrored, warp=warp, surplus=surplus, shortfall=shortfall, residual=residual
+        drawing=drawing,
+        logo=logo,
+        mirrored=start.mirrored,
+        layout=start.layout,
+        warp=warp,
+        slips=slips,
+        laid=laid,
     )
-
-
-def _fit_affine(
-    x: np.ndarray, u: np.ndarray, y: np.ndarray, v: np.ndarray, ridge: np.ndarray
-) -> np.ndarray:
-    """The best t, a and b from several starts, which are all fitted at once."""
-    warps = _list_starts(x, y)
-    basis, priors = _basis(x)[:, :3], warps * (1, 1, 0)
-    for s in _COARSE:
-        kernel = _kernel(_embed(warps @ basis.T, _turn(u, warps), s), _embed(y, v, s))
-        rows, columns = kernel.sum(2, keepdims=True), kernel.sum(1, keepdims=True)
-        plan = kernel * (1 / len(x) / (rows + _OUTLIER) + 1 / len(y) / (columns + _OUTLIER))
-        warps = _solve(basis, plan, y, ridge, priors)
-    closeness = np.sqrt(kernel.max(2)).mean(1) + np.sqrt(kernel.max(1)).mean(1)
-    return warps[(closeness - 2 * _stretch(warps)).argmax()]
-
-
-def _list_starts(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Frame on frame; box on box; and smaller or larger, centred or against each side.
-
-    A part that is added or missing changes the framing of all the rest.
-    """
-    (from_centre, from_half), (to_centre, to_half) = _box(x), _box(y)
-    across, down = to_half.real / from_half.real, to_half.imag / from_half.imag
-    a, b = (across + down) / 2, (across - down) / 2
-    starts = [(0, 1, 0), (to_centre - a * from_centre - b * from_centre.conjugate(), a, b)]
-    for size in (0.7, 1.4):
-        slack = to_half - size * from_half
-        shifts = (0, slack.real, -slack.real, 1j * slack.imag, -1j * slack.imag)
-        starts += [(to_centre - size * from_centre + shift, size, 0) for shift in shifts]
-    return np.array(starts, complex)
-
-
-def _box(places: np.ndarray) -> tuple[complex, complex]:
-    """The centre, and half the width and height, with a margin so that a line has both."""
-    low = complex(places.real.min(), places.imag.min())
-    high = complex(places.real.max(), places.imag.max())
-    return (low + high) / 2, (high - low) / 2 + 0.02 + 0.02j
 
 
 def _solve(
     basis: np.ndarray, plan: np.ndarray, y: np.ndarray, ridge: np.ndarray, prior: np.ndarray
 ) -> np.ndarray:
     """The warp that minimises Σ plan_ij |T(x_i) - y_j|² + Σ ridge |warp - prior|²."""
-    sums = plan @ np.stack([y.real, y.imag, np.ones(len(y))], axis=1, dtype="float32")
-    normal = (basis.conj().T * sums[..., None, :, 2]) @ basis + np.diag(ridge)
-    pulls = (sums[..., 0] + 1j * sums[..., 1]) @ basis.conj() + ridge * prior
-    return np.linalg.solve(normal, pulls[..., None])[..., 0]
+    pulls, weights = _sum_plan(plan, y)
+    normal = (basis.conj().T * weights) @ basis + np.diag(ridge)
+    return np.linalg.solve(normal, pulls @ basis.conj() + ridge * prior)
+
+
+def _sum_plan(plan: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, Σ plan y and Σ plan."""
+    across, down, weights = np.array([y.real, y.imag, np.ones(len(y))], "float32") @ plan.T
+    return across + 1j * down, weights
 
 
 def _share(outline: Outline, support: np.ndarray) -> np.ndarray:
@@ -129,30 +264,15 @@ def _share(outline: Outline, support: np.ndarray) -> np.ndarray:
     return np.bincount(outline.readings.ravel(), pulls.repeat(3)).astype("float32")
 
 
-def _compare(
-    drawing: Outline, x: np.ndarray, logo: Outline, y: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each point of either, the mean of 1 - max K and 1 - min(1, other's density / own).
-
-    The densities are Σ mass K. They keep one stroke from standing for two that lie close.
-    """
-    kernel = _kernel(x, y)
-    # A line may stand for an edge or for a stroke's centre, but those are never each other.
-    kernel *= ~(np.outer(drawing.on_edge, logo.spare) | np.outer(drawing.spare, logo.on_edge))
-    liked = kernel * np.outer(_SPARE**drawing.spare, _SPARE**logo.spare)
-    (i, p), (j, q) = _choose(drawing, liked.max(1)), _choose(logo, liked.max(0))
-    x, y, between = x[i], y[j], kernel[i][:, j]
-    found = kernel.max(1)[i] + np.minimum(1, between @ q / (_kernel(x, x) @ p))
-    drawn = kernel.max(0)[j] + np.minimum(1, p @ between / (_kernel(y, y) @ q))
-    return np.maximum(0, 1 - found / 2), np.maximum(0, 1 - drawn / 2)
-
-
 def _choose(outline: Outline, support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's best reading, and its share of the mass. Two edges make one centre."""
+    """Each point's best reading, and its mass. Two edges make one centre."""
     readings = outline.readings
     sites = readings[np.arange(len(readings)), support[readings].argmax(axis=1)]
-    masses = outline.lengths * np.where(sites == readings[:, 0], 1, 0.5)
-    return sites, (masses / masses.sum()).astype("float32")
+    return sites, (outline.lengths * np.where(sites == readings[:, 0], 1, 0.5)).astype("float32")
+
+
+def _measure_gaps(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    return abs(these.astype("complex64")[:, None] - those.astype("complex64"))
 
 
 def _basis(places: np.ndarray) -> np.ndarray:
@@ -161,27 +281,23 @@ def _basis(places: np.ndarray) -> np.ndarray:
     )
 
 
-def _stretch(warp: np.ndarray) -> np.ndarray:
-    """|b / a|²: 0 for a similarity, and 1 for a map that flattens the plane to a line."""
-    return abs(warp[..., 2]) ** 2 / np.maximum(abs(warp[..., 1]) ** 2, 1e-9)
-
-
 def _turn(directions: np.ndarray, warp: np.ndarray) -> np.ndarray:
     """Directions after the warp's affine part. The rest is too stiff to turn them much."""
-    a, b = warp[..., 1:2], warp[..., 2:3]
+    a, b = warp[1:3]
     # This is (a e + b conj(e))² for the tangent e, whose square is the direction.
     turned = a * a * directions + 2 * a * b * abs(directions) + b * b * directions.conj()
     return turned * (abs(directions) / np.maximum(abs(turned), 1e-9))
 
 
-def _embed(places: np.ndarray, directions: np.ndarray, s: float) -> np.ndarray:
+def embed(places: np.ndarray, directions: np.ndarray, s: float) -> np.ndarray:
     """Four real coordinates for each site, in which K is a unit Gaussian."""
-    return np.stack([places / s, directions], axis=-1, dtype="complex64").view("float32")
+    return np.array([places / s, directions], "complex64").T.copy().view("float32")
 
 
-def _kernel(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def kernel(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """K for every pair of embedded sites."""
     exponents = x @ y.T
-    exponents -= (x * x).sum(axis=-1)[..., None] / 2
-    exponents -= (y * y).sum(axis=-1) / 2
+    exponents -= np.einsum("ij,ij->i", x, x)[:, None] / 2
+    exponents -= np.einsum("ij,ij->i", y, y) / 2
     # The floor keeps out subnormal numbers, which are slow.
     return np.exp(np.maximum(exponents, -20, out=exponents), out=exponents)

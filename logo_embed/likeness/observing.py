@@ -6,7 +6,7 @@ import numpy as np
 
 from logo_embed.arrays import LargeArray
 from logo_embed.catalogue import LIKENESS, MODELS
-from logo_embed.likeness.features import Describer
+from logo_embed.likeness.features import Describe, Describer
 from logo_embed.likeness.network import label_parts
 from logo_embed.likeness.regions import are_flat
 from logo_embed.likeness.ruler import Ruler, make_ruler
@@ -24,6 +24,7 @@ class Observed:
     features: LargeArray
     fidelity: np.ndarray  # NaN for a blank, and where the references are not flat graphics.
     ruler: Ruler
+    describe: Describe
 
 
 def observe(framed: FramedStudy, litert: bytes) -> Observed:
@@ -39,7 +40,9 @@ def observe(framed: FramedStudy, litert: bytes) -> Observed:
         flat=framed.study.flat,
     )
     fidelity = ruler.originals.measure_study(framed, features, framed.brands)
-    return Observed(framed=framed, features=features, fidelity=fidelity, ruler=ruler)
+    return Observed(
+        framed=framed, features=features, fidelity=fidelity, ruler=ruler, describe=describe
+    )
 
 
 def judge_references(study: Study, *, colour: bool) -> bool | None:

@@ -14,10 +14,10 @@ import skimage
 from logo_embed.likeness.regions import SIDE, close, dilate, find_regions
 
 _PEN = 5  # Pixels. Ink of a smaller half-width is a line, and has no edges of its own.
-_BOLD = 15  # Pixels. A stroke of a smaller half-width may be drawn as its centre line.
+BOLD = 15  # Pixels. A stroke of a smaller half-width may be drawn as its centre line.
+_INTRICATE = 10 * SIDE  # Pixels of edge. With more, points lie too far apart to follow both sides.
 _SPECK = 12  # Pixels of area.
 _POINTS = 200  # About the most that an outline has. Matching takes time in their square.
-_SKETCH = 48  # Points that are enough for a rough fit.
 _CROWD = 0.04  # Curves within about this distance crowd each other.
 
 
@@ -37,11 +37,22 @@ class Outline:
     lengths: np.ndarray  # N: how much curve each point stands for.
     regions: np.ndarray  # SIDE×SIDE: 0 for paper, and k + 1 for `palette[k]`.
     palette: np.ndarray  # Colours, as `regions.to_colour` gives them.
+    gaps: np.ndarray  # SIDE×SIDE: what a scribbled fill left bare.
 
     @cached_property
     def points(self) -> np.ndarray:
         """The place of each point."""
         return self.places[self.readings[:, 0]]
+
+    @cached_property
+    def tangents(self) -> np.ndarray:
+        """The direction at each point."""
+        return self.directions[self.readings[:, 0]]
+
+    @cached_property
+    def on_line(self) -> np.ndarray:
+        """For each point, whether it is on a centre line, and not on an edge."""
+        return ~self.on_edge[self.readings[:, 0]]
 
     @cached_property
     def spare(self) -> np.ndarray:
@@ -58,27 +69,13 @@ class Outline:
         return weights / weights.sum()
 
     @cached_property
-    def sketch(self) -> np.ndarray:
-        """The sites of a few points that cover the outline, by farthest-point sampling."""
-        gaps, chosen = np.full(len(self.points), np.inf), [0]
-        for _ in range(min(_SKETCH, len(gaps)) - 1):
-            gaps = np.minimum(gaps, abs(self.points - self.points[chosen[-1]]))
-            chosen.append(int(gaps.argmax()))
-        return self.readings[chosen, 0]
-
-    @cached_property
     def ink(self) -> tuple[np.ndarray, np.ndarray]:
-        """The places and colours of a few hundred inked pixels."""
+        """The places and colours of a sample of inked pixels."""
         pixels = np.argwhere(self.regions)
         # Steps of the golden ratio, because a fixed stride can fall in step with the rows.
-        steps = np.arange(min(len(pixels), 300)) * 0.618034 % 1
+        steps = np.arange(min(len(pixels), 160)) * 0.618034 % 1
         pixels = pixels[(steps * len(pixels)).astype(int)]
-        return _to_places(pixels), self.palette[self.regions[*pixels.T] - 1]
-
-    def is_filled(self, places: np.ndarray) -> np.ndarray:
-        """Whether each place is on ink, or on a stroke of paper within it."""
-        pixels = (np.stack([places.imag, places.real]) + 0.5) * SIDE
-        return close(self.regions > 0, _BOLD)[*pixels.astype(int).clip(0, SIDE - 1)]
+        return to_places(pixels), self.palette[self.regions[*pixels.T] - 1]
 
 
 def nearness(these: np.ndarray, those: np.ndarray, scale: float) -> np.ndarray:
@@ -86,34 +83,56 @@ def nearness(these: np.ndarray, those: np.ndarray, scale: float) -> np.ndarray:
     return np.exp(-0.5 * (abs(these[:, None] - those) / scale) ** 2)
 
 
-def trace(picture: np.ndarray) -> Outline:
+def link_strokes(places: np.ndarray, directions: np.ndarray, reach: float) -> np.ndarray:
+    """Number the strokes: chains of places within `reach` of each other, along one direction.
+
+    So a stroke goes round a bend and through a crossing, and ends at a corner or a fork.
+    """
+    steps = places[:, None] - places
+    along = steps**2 / np.maximum(abs(steps) ** 2, 1e-9)
+    u = np.where(abs(directions) > 0.75, np.exp(1j * np.angle(directions)), np.nan)
+    ahead = (abs(steps) < reach) & (abs(along - u) < 0.7)
+    linked = ahead & ahead.T & (abs(u[:, None] - u) < 0.7)
+    return scipy.sparse.csgraph.connected_components(linked, directed=False)[1]
+
+
+def trace(picture: np.ndarray, *, printed: bool = False) -> Outline:
     """The outline of S×S×3 framed bytes. A blank picture's has no points."""
-    return _trace_regions(*find_regions(picture))
+    return _trace_regions(*find_regions(picture, printed=printed), printed=printed)
 
 
 def thicken(outline: Outline) -> Outline:
     """The outline of the same picture gone over with a broad pen, which blots fine detail."""
-    regions = outline.regions
-    return _trace_regions(np.where(regions, regions, dilate(regions, 2)), outline.palette)
+    regions = np.where(outline.regions, outline.regions, dilate(outline.regions, 2))
+    return _trace_regions(regions, outline.palette, outline.gaps, printed=False)
 
 
-def _trace_regions(regions: np.ndarray, palette: np.ndarray) -> Outline:
+def _trace_regions(
+    regions: np.ndarray, palette: np.ndarray, gaps: np.ndarray, *, printed: bool
+) -> Outline:
     # A rim of paper, so that ink which reaches the frame has an edge there.
     regions = np.pad(regions[1:-1, 1:-1], 1)
     parts = skimage.measure.label(regions + 1, connectivity=2)
     sides = _find_edges(parts)
     # Paper is a stroke too, where it lies between ink: white letters on a coloured tile.
-    skeleton = skimage.morphology.skeletonize(close(regions > 0, _BOLD) & (regions == 0))
+    skeleton = skimage.morphology.skeletonize(close(regions > 0, BOLD) & (regions == 0))
     for paint in range(1, len(palette) + 1):
         skeleton |= skimage.morphology.skeletonize(regions == paint)
     centres = np.argwhere(skeleton)
 
     # The part's number is a third coordinate, which keeps each search inside its own part.
-    tree = scipy.spatial.KDTree(np.c_[centres, _BOLD * parts[*centres.T]])
-    queries = np.dstack([sides, _BOLD * parts[*sides.T].T])
-    widths, nearest = tree.query(queries, distance_upper_bound=_BOLD)
+    tree = scipy.spatial.KDTree(np.c_[centres, BOLD * parts[*centres.T]])
+    queries = np.dstack([sides, BOLD * parts[*sides.T].T])
+    widths, nearest = tree.query(queries, distance_upper_bound=BOLD)
     inked = regions[*sides.T].T > 0
     ink_widths = np.where(inked, widths, np.inf)
+    if printed and len(inked.T) < _INTRICATE:
+        # A shape keeps its edges where it narrows, or where another lies close inside it.
+        # In a drawing, a thin end may be a line of the same pen.
+        owners = parts[*sides.T].T
+        deepest = np.zeros(parts.max() + 1)
+        np.maximum.at(deepest, owners, np.where(inked, np.minimum(widths, BOLD), 0))
+        ink_widths[deepest[owners] >= 1.6 * _PEN] = np.inf
     is_line = ink_widths.min(axis=0) < _PEN
     each = np.arange(len(is_line))
     own = np.where(is_line, nearest[ink_widths.argmin(axis=0), each], len(centres) + each)
@@ -123,7 +142,7 @@ def _trace_regions(regions: np.ndarray, palette: np.ndarray) -> Outline:
     edges = np.zeros_like(parts)
     edges[*sides[0].T] = 1
     places, directions, on_edge, readings, lengths = _subsample(
-        places=_to_places(np.vstack([centres, sides.mean(axis=0)])),
+        places=to_places(np.vstack([centres, sides.mean(axis=0)])),
         directions=np.r_[_directions(skeleton * parts, centres), _directions(edges, sides[0])],
         curves=np.r_[parts[*centres.T], np.zeros_like(each)],
         readings=np.c_[own, others.T],
@@ -137,6 +156,7 @@ def _trace_regions(regions: np.ndarray, palette: np.ndarray) -> Outline:
         lengths=lengths,
         regions=regions,
         palette=palette,
+        gaps=gaps,
     )
 
 
@@ -189,5 +209,11 @@ def _subsample(
     )
 
 
-def _to_places(pixels: np.ndarray) -> np.ndarray:
+def to_places(pixels: np.ndarray) -> np.ndarray:
+    """The places of N×2 rows and columns."""
     return ((pixels + 0.5) / SIDE - 0.5) @ np.array([1j, 1])
+
+
+def to_pixels(places: np.ndarray) -> np.ndarray:
+    """2×N: the row and column of each place, or of the frame's nearest pixel."""
+    return ((np.stack([places.imag, places.real]) + 0.5) * SIDE).astype(int).clip(0, SIDE - 1)

@@ -13,6 +13,8 @@ from logo_embed.pictures.framing import Framing, frame
 from logo_embed.provenance import describe_code, digest
 from logo_embed.workers import start_workers
 
+SCRIBBLES = 12
+
 _SIDE = 256  # Lengths below are in pixels of a sheet of this side.
 _MOST_COLOURS = 8
 

@@ -26,7 +26,7 @@ def measure_shading(picture: np.ndarray) -> float:
     turns a blurred edge into one large step. It leaves noise and gentle gradients as tiny steps.
     Steps of a middling size are shading.
     """
-    grey = scipy.ndimage.gaussian_filter(_resize(picture).mean(axis=0), 1.2)
+    grey = scipy.ndimage.gaussian_filter(resize(picture).mean(axis=0), 1.2)
     for _ in range(4):
         high, low = dilate(grey, 1), -dilate(-grey, 1)
         grey = np.where(high - grey < grey - low, high, low)
@@ -34,13 +34,15 @@ def measure_shading(picture: np.ndarray) -> float:
     return float(np.count_nonzero((steps > 0.06) & (steps < 0.2)) / max(len(steps), 1))
 
 
-def find_regions(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """SIDE×SIDE numbers of paints, with 0 for paper, and the colours of paints 1 and up."""
-    paints, palette = _separate_paints(_resize(picture))
-    regions, gaps = paints.copy(), _find_hatching(paints > 0)
+def find_regions(picture: np.ndarray, *, printed: bool) -> tuple[np.ndarray, ...]:
+    """SIDE×SIDE numbers of paints, with 0 for paper; the colours of paints 1 and up; and the gaps
+    of scribbled fills, which the paints have closed. A `printed` picture is no drawing.
+    """
+    paints, palette = _separate_paints(resize(picture))
+    regions, gaps = paints.copy(), _find_hatching(paints > 0, printed)
     for paint in range(1, len(palette) + 1):
         regions[gaps & close(paints == paint, 2)] = paint
-    return regions, palette
+    return regions, palette, regions != paints
 
 
 def to_colour(shades: np.ndarray) -> np.ndarray:
@@ -73,7 +75,8 @@ def close(mask: np.ndarray, radius: int) -> np.ndarray:
     return ~dilate(~dilate(np.pad(mask, radius), radius), radius)[radius:-radius, radius:-radius]
 
 
-def _resize(picture: np.ndarray) -> np.ndarray:
+def resize(picture: np.ndarray) -> np.ndarray:
+    """A framed picture as 3×SIDE×SIDE shades from 0 to 1."""
     resized = np.asarray(Image.fromarray(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR))
     return np.ascontiguousarray(resized.transpose(2, 0, 1), "float32") / 255
 
@@ -106,7 +109,7 @@ def _separate_paints(shades: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return paints, colours[chosen]
 
 
-def _find_hatching(inked: np.ndarray) -> np.ndarray:
+def _find_hatching(inked: np.ndarray, printed: bool) -> np.ndarray:
     """Paper that may be a gap in a scribbled fill. Closing every gap would blot lettering."""
     holes = scipy.ndimage.label(~inked)[0]
     slivers = np.bincount(holes[~dilate(inked, 1)], minlength=holes.max() + 1)[holes] == 0
@@ -115,5 +118,8 @@ def _find_hatching(inked: np.ndarray) -> np.ndarray:
     slope = across + 1j * down
     doubled = slope**2 / np.maximum(abs(slope), 1e-6)
     blocks = doubled.reshape(SIDE // 4, 4, -1, 4).mean(axis=(1, 3))
-    parallel = abs(scipy.ndimage.gaussian_filter(blocks, 2))
-    return ~inked & (slivers | dilate(parallel > _HATCHING, 2).repeat(4, 0).repeat(4, 1))
+    parallel = scipy.ndimage.gaussian_filter(blocks, 2)
+    # The stems of narrow letters are parallel too, so upright strokes must lie closer.
+    upright = np.maximum(np.cos(np.angle(parallel)), 0) ** 4
+    hatched = abs(parallel) > _HATCHING * (1 + upright * (3 if printed else 0.6))
+    return ~inked & ((slivers & (not printed)) | dilate(hatched, 2).repeat(4, 0).repeat(4, 1))

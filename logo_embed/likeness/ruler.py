@@ -13,10 +13,9 @@ from logo_embed.grades import same_logos
 from logo_embed.likeness.features import Describe
 from logo_embed.likeness.fidelity import Originals
 from logo_embed.likeness.network import DETAIL, EDGES, HUES, KIND, SHARES
-from logo_embed.likeness.redrawing import recolour, redraw_all, scribble
+from logo_embed.likeness.redrawing import SCRIBBLES, recolour, redraw_all, scribble
 from logo_embed.likeness.regions import are_flat
 
-_SCRIBBLES = 12
 # The redrawings that are also shown backwards, an outlined and a filled one, and in other colours.
 _MIRRORED, _RECOLOURED = [0, 4], [5]
 # The places of a scribble and of a redrawing. Those are traced, so a faithful drawing from memory
@@ -68,7 +67,7 @@ def make_ruler(
     logos = _number_logos(originals, parts)
     shares = SHARES if flat else _share_for_photographs(references[:, parts == KIND], logos)
     emphasis = _emphasise(shares * np.r_[1, 1, 1, colour], parts)
-    scribbles = describe(scribble(_SCRIBBLES, pictures.shape[1]))[:].mean(axis=0) * emphasis
+    scribbles = describe(scribble(SCRIBBLES, pictures.shape[1]))[:].mean(axis=0) * emphasis
 
     if flat:
         each = [

@@ -58,9 +58,13 @@ class Remembered:
     used_colours: tuple[Swatch, ...]  # The same, with each drawing weighing alike.
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Recall:
     attempts: tuple[Attempt, ...]  # One for each of `study.drawings`.
     logos: tuple[Remembered, ...]  # One for each of `study.references`, or none if `absent`.
     absent: str | None  # Why only the blanks are told, in a sentence that names no option.
     method: str  # In sentences that can go into a paper. Empty if `absent`.
+    nearest_versions: np.ndarray | None = None  # As `Grades` has them, by outlines.
+
+    def __repr__(self) -> str:
+        return f"<Recall of {len(self.attempts):,} attempts>"

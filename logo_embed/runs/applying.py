@@ -14,6 +14,7 @@ from logo_embed.grades import Grader, Grades, Outcome, describe_drawings
 from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader, grade_drawings, name_parts
 from logo_embed.likeness.learning import adapt_grader
 from logo_embed.likeness.ruler import make_ruler, same_features, same_pictures
+from logo_embed.likeness.sighting import sight_drawings
 from logo_embed.likeness.wording import describe_method, note_set_aside
 from logo_embed.runs.version import Version
 from logo_embed.study.framed import FramedStudy, has_colour, read_logos
@@ -50,16 +51,20 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     likeness, appearance, fidelity = grade_drawings(
         grader, framed, features, columns[framed.brands]
     )
-    nearest = _find_nearest(grader, framed, features, columns)
+    resemblance = map_chunks(grader.resemble, features)
+    nearest = _find_nearest(grader, framed, features, resemblance, columns)
     trained_on = version.training.find(framed)
     method = (
         f"Each drawing was graded by the cosine between its embedding and that of its brand's "
         f"nearest reference, under logo-embed's {version.model} model."
     )
-    parts, on_ruler = {}, False
+    parts, on_ruler, sightings = {}, False, None
     if isinstance(grader, LearntGrader):
         method, on_ruler = describe_method(grader, version.level), bool(grader.flat.all())
         parts = name_parts(appearance, fidelity, noted)
+    if on_ruler:
+        own = np.where(columns < 0, -np.inf, resemblance[:, columns])
+        sightings = sight_drawings(framed, features, references, own, version.describe)
     method += f" The model was trained beforehand, on {trained_on.sum():,} of these drawings."
     owners = [reference.brand for reference in framed.study.references]
     asked = {drawing.brand for drawing in framed.study.drawings}
@@ -78,6 +83,7 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
         notes=(*note_unlearnt(unlearnt), *_note_colour(version, framed), *note_set_aside(noted)),
         unlearnt=tuple(unlearnt),
         parts=parts,
+        sightings=sightings,
         **describe_drawings(framed, features, references, nearest),
     )
 
@@ -167,11 +173,14 @@ def _choose_grader(
 
 
 def _find_nearest(
-    grader: Grader, framed: FramedStudy, features: LargeArray, columns: np.ndarray
+    grader: Grader,
+    framed: FramedStudy,
+    features: LargeArray,
+    resemblance: np.ndarray,
+    columns: np.ndarray,
 ) -> np.ndarray:
     """The study's brand that each drawing looks most like."""
-    resemblance = map_chunks(grader.resemble, features)
-    resemblance[:, ~np.isin(np.arange(resemblance.shape[1]), columns)] = -np.inf
+    resemblance = np.where(np.isin(np.arange(resemblance.shape[1]), columns), resemblance, -np.inf)
     if isinstance(grader, LearntGrader):
         resemblance = grader.originals.settle(framed.pictures, features, resemblance)
     return np.where(columns < 0, -np.inf, resemblance[:, columns]).argmax(axis=1)

@@ -15,8 +15,9 @@ from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 
 from logo_embed.likeness import matching
-from logo_embed.likeness.faults import find_faults
-from logo_embed.likeness.matching import match, misfit
+from logo_embed.likeness.faults import find_faults, misfit
+from logo_embed.likeness.layouts import prepare_logo
+from logo_embed.likeness.matching import match
 from logo_embed.likeness.outlines import trace
 from logo_embed.likeness.regions import are_flat, dilate, to_colour
 from logo_embed.pictures.framing import Framing, drop_colour, frame
@@ -64,13 +65,17 @@ def outline(image):
     return trace(framed(image))
 
 
+def prepare(image):
+    return prepare_logo(framed(image))
+
+
 def found(faults):
     return {name for name in FAULTS if getattr(faults, name) > 0.5}
 
 
 @pytest.fixture(scope="module")
 def boat():
-    return outline(paint(BOAT))
+    return prepare(paint(BOAT))
 
 
 @pytest.mark.parametrize("side", [64, 176, 224])
@@ -78,7 +83,7 @@ def boat():
 def test_a_faithful_drawing_costs_little_however_it_is_filled(style, side):
     drawing, logo = framed(paint(BOAT, style, slip=4), side), framed(paint(BOAT), side)
 
-    assert find_faults(trace(drawing), trace(logo)).fidelity > 0.9
+    assert find_faults(trace(drawing), prepare_logo(logo)).fidelity > 0.9
 
 
 @pytest.mark.parametrize("style", ["filled", "scribbled", "outlined"])
@@ -100,16 +105,15 @@ def test_each_fault_is_found_and_no_other(boat, shapes, flip, expected, style):
     faults = find_faults(outline(ImageOps.mirror(image) if flip else image), boat)
 
     assert found(faults) == expected
-    assert faults.match.mirrored == flip
     assert faults.fidelity == pytest.approx({1: 0.62, 2: 0.44}[len(expected)], abs=0.12)
 
 
 def test_the_points_without_partners_are_the_missing_part(boat):
-    fit = find_faults(outline(paint((SAIL, HULL))), boat).match
+    absence = find_faults(outline(paint((SAIL, HULL))), boat).absence
 
-    flag = (boat.points.real < -0.2) & (boat.points.imag < -0.1)
-    assert fit.shortfall[flag].mean() > 0.8
-    assert fit.shortfall[~flag].mean() < 0.1
+    flag = (boat.outline.points.real < -0.2) & (boat.outline.points.imag < -0.1)
+    assert absence[flag].mean() > 0.8
+    assert absence[~flag].mean() < 0.1
 
 
 def test_a_rougher_hand_costs_more_and_another_shape_most(boat):
@@ -132,15 +136,16 @@ def test_grey_pictures_keep_their_inner_edges_and_have_no_wrong_colour():
     tile = [(10, 10), (390, 10), (390, 390), (10, 390)], "#0058a3"
     shapes = tile, (SAIL[0], "#ffda1a")
     pictures = np.stack([framed(paint(shapes, "outlined", 2)), framed(paint(shapes))])
+    drawing, logo = drop_colour(pictures)
 
-    faults = find_faults(*map(trace, drop_colour(pictures)))
+    faults = find_faults(trace(drawing), prepare_logo(logo))
 
     assert faults.colour == 0
     assert faults.fidelity > 0.9
 
 
 def test_a_symmetric_logo_is_not_found_mirrored():
-    logo = outline(paint([([(200, 40), (350, 340), (50, 340)], "black")]))
+    logo = prepare(paint([([(200, 40), (350, 340), (50, 340)], "black")]))
     leaning = paint([([(220, 40), (350, 330), (50, 350)], "black")])
 
     for image in (leaning, ImageOps.mirror(leaning)):
@@ -155,7 +160,7 @@ def test_a_line_stands_for_a_bold_stroke_of_ink_or_of_paper():
     ]
 
     for drawing, logo in pairs:
-        assert find_faults(outline(drawing), outline(logo)).fidelity > 0.9
+        assert find_faults(outline(drawing), prepare(logo)).fidelity > 0.9
 
 
 def test_misfit_is_least_for_the_same_letter_and_does_not_mirror():
@@ -163,7 +168,7 @@ def test_misfit_is_least_for_the_same_letter_and_does_not_mirror():
     bold = write(LETTER_F, 24)
     others = bold, write(LETTER_E, 24), ImageOps.mirror(bold)
 
-    same, *different = (misfit(outline(leaning), outline(other)) for other in others)
+    same, *different = (misfit(outline(leaning), prepare(other)) for other in others)
 
     assert 2 * same < min(different)
 
@@ -171,16 +176,21 @@ def test_misfit_is_least_for_the_same_letter_and_does_not_mirror():
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(size=st.floats(0.8, 1.2), turn=st.floats(-0.15, 0.15), shift=st.floats(-0.1, 0.1))
 def test_the_warp_undoes_a_similarity(boat, size, turn, shift):
-    places = boat.places * cmath.rect(size, turn) + shift
-    moved = replace(boat, places=places, directions=boat.directions * cmath.rect(1, 2 * turn))
+    true = boat.outline
+    places = true.places * cmath.rect(size, turn) + shift
+    moved = replace(true, places=places, directions=true.directions * cmath.rect(1, 2 * turn))
 
-    assert abs(match(moved, boat, 0.04).move(places) - boat.places).max() < 0.02
+    fit = match(moved, boat)
+
+    assert abs(fit.move(places) - true.places).max() < 0.02
+    assert abs(matching.move_back(true.places, fit.warp, False) - places).max() < 0.025
 
 
 def check_sound(picture, boat):
     odd = trace(picture)
     assert isinstance(are_flat(picture[None]), bool)
-    for pair in (odd, boat), (boat, odd), (odd, odd):
+    logo = prepare_logo(picture)
+    for pair in (odd, boat), (boat.outline, logo), (odd, logo):
         faults = find_faults(*pair)
         assert all(0 <= getattr(faults, name) <= 1 for name in FAULTS)
         assert 0.25 <= faults.fidelity <= 1
@@ -216,7 +226,7 @@ def test_a_blank_drawing_lacks_everything(boat):
     blank = trace(np.full((64, 64, 3), 255, "uint8"))
 
     assert found(find_faults(blank, boat)) == {"missing", "distorted"}
-    assert misfit(blank, boat) == 1
+    assert misfit(blank, boat) == 2
 
 
 def test_graphics_are_flat_and_shaded_things_are_not():
@@ -253,7 +263,7 @@ def test_dilation_matches_scipy(image, radius):
 def test_the_kernel_matches_a_loop():
     x, u, y, v = np.random.default_rng(0).normal(0, 0.2, (4, 5, 2)) @ (1, 1j)
 
-    kernel = matching._kernel(matching._embed(x, u, 0.2), matching._embed(y, v, 0.2))
+    kernel = matching.kernel(matching.embed(x, u, 0.2), matching.embed(y, v, 0.2))
 
     for i, j in np.ndindex(5, 5):
         exponent = abs(x[i] - y[j]) ** 2 / 0.2**2 + abs(u[i] - v[j]) ** 2

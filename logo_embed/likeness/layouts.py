@@ -1,0 +1,123 @@
+"""A flat reference made ready for matching: its parts, and how it looks with one of them gone."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from logo_embed.likeness.outlines import BOLD, Outline, trace
+from logo_embed.likeness.parts import find_owners, split_into_parts, spread
+from logo_embed.likeness.regions import close
+
+_TALLEST_LETTER = 0.4  # In sides of the frame.
+_TOUCH = 0.015  # How far neighbouring letters may overlap.
+
+
+class Layout(NamedTuple):
+    """For each part of a logo, whether it is there, and how far to the right it has moved."""
+
+    kept: np.ndarray
+    shifts: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Logo:
+    outline: Outline
+    parts: np.ndarray  # Their map.
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The part of each point, from 0."""
+        return find_owners(self.outline, self.parts) - 1
+
+    @cached_property
+    def site_owners(self) -> np.ndarray:
+        readings, owners = self.outline.readings, np.zeros(len(self.outline.places), int)
+        owners[readings] = self.owners[:, None]
+        owners[readings[:, 0]] = self.owners
+        return owners
+
+    @cached_property
+    def nearest_parts(self) -> np.ndarray:
+        """The part that each pixel is nearest to, from 0."""
+        return spread(self.parts) - 1
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each part's share of the outline's weight."""
+        return np.bincount(self.owners, self.outline.weights, self.parts.max())
+
+    @cached_property
+    def scale(self) -> float:
+        """s, the distance at which curves still count as partners.
+
+        Closely set curves must be drawn more exactly to be told apart.
+        """
+        places, lengths = self.outline.places, self.outline.lengths
+        area = (np.ptp(places.real) + 0.05) * (np.ptp(places.imag) + 0.05)
+        return 0.09 * math.sqrt(area / lengths.sum())  # Area over length is their mean spacing.
+
+    @cached_property
+    def hull(self) -> np.ndarray:
+        """The ink, with the strokes of paper within it."""
+        return close(self.outline.regions > 0, BOLD)
+
+    @cached_property
+    def layouts(self) -> list[Layout]:
+        """The whole logo, and then each loss that would change where the rest is framed.
+
+        That is the loss of an outer part, of all but a symbol, or of a letter whose gap is closed.
+        """
+        count, boxes = len(self.shares), self._boxes
+        still = np.zeros(count)
+        layouts = [Layout(np.ones(count, bool), still)]
+        for part in np.flatnonzero((self.shares > 0) & (self.shares < 0.999)).tolist():
+            kept, others = np.arange(count) != part, (np.arange(count) != part) & (self.shares > 0)
+            (left, _), (right, _) = low, high = boxes[part]
+            rest = boxes[others, 0].min(axis=0), boxes[others, 1].max(axis=0)
+            if max(*(rest[0] - low), *(high - rest[1])) > 0.04 and self.shares[part] < 0.7:
+                layouts.append(Layout(kept, still))
+            apart = (low > rest[1]).any() or (high < rest[0]).any()
+            if apart and count > 3 and self.shares[part] > 1.5 * np.median(self.shares):
+                layouts.append(Layout(~kept, still))
+            row = self._find_row(part) & kept
+            before = row & (boxes[:, 1, 0] < left + _TOUCH)
+            after = row & (boxes[:, 0, 0] > right - _TOUCH)
+            if before.any() and after.any():
+                layouts.append(Layout(kept, (left - boxes[after, 0, 0].min()) * after))
+        return layouts
+
+    def is_lettering(self, kept: np.ndarray | bool = True) -> bool:
+        """Whether these parts, or all, are only a row of letters."""
+        if len(parts := np.flatnonzero(kept & (self.shares > 0))) < 3:
+            return False
+        areas = np.bincount(self.parts.ravel())[1 + parts]
+        heights = np.ptp(self._boxes[parts, :, 1], axis=1)
+        alike = areas.max() < 2.5 * np.median(areas) and heights.max() < 1.7 * np.median(heights)
+        return bool(alike and self._find_row(parts[heights.argmax()])[parts].all())
+
+    @cached_property
+    def _boxes(self) -> np.ndarray:
+        """Parts×2×2: the least and the greatest x and y of each."""
+        points = np.stack([self.outline.points.real, self.outline.points.imag], axis=1)
+        boxes = np.zeros((len(self.shares), 2, 2))
+        for part in np.unique(self.owners):
+            own = points[self.owners == part]
+            boxes[part] = own.min(axis=0), own.max(axis=0)
+        return boxes
+
+    def _find_row(self, part: int) -> np.ndarray:
+        """Mark the parts that could be letters of one word with this one."""
+        tops, bottoms = self._boxes[:, :, 1].T
+        heights = bottoms - tops
+        shared = np.minimum(bottoms, bottoms[part]) - np.maximum(tops, tops[part])
+        shorter, taller = np.minimum(heights, heights[part]), np.maximum(heights, heights[part])
+        return (shared > shorter / 2) & (taller < np.minimum(2.2 * shorter, _TALLEST_LETTER))
+
+
+def prepare_logo(picture: np.ndarray) -> Logo:
+    """From a framed reference."""
+    outline = trace(picture, printed=True)
+    return Logo(outline, split_into_parts(picture, outline))

@@ -1,0 +1,50 @@
+"""Everyday names for the colours in a picture, and how much of its ink has each."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from PIL import Image
+
+from logo_embed.recall.records import Swatch
+
+_NAMES = "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black"
+_RED, _ORANGE, *_, _BROWN, _BLACK = range(len(_NAMES))
+_HUES = 17, 42, 68, 172, 258, 310, 342  # Degrees at which each of the first names ends.
+_LEAST = 0.02  # Of the ink. Less is a blend where two colours meet.
+
+
+def is_coloured(pictures: np.ndarray) -> np.ndarray:
+    """For each framed picture, whether it has more than a trace of colour. Grey is none."""
+    counts = np.array([_count_colours(picture)[:, 3] for picture in pictures]).reshape(
+        -1, len(_NAMES)
+    )
+    return counts[:, :_BLACK].sum(axis=1) > 0.05 * counts.sum(axis=1)
+
+
+def list_swatches(pictures: Iterable[np.ndarray]) -> tuple[Swatch, ...]:
+    """The colours of some framed pictures, each of which weighs the same. Commonest first."""
+    sums = np.zeros((len(_NAMES), 4))
+    for counts in map(_count_colours, pictures):
+        sums += counts / max(counts[:, 3].sum(), 1)
+    shares = sums[:, 3] / max(sums[:, 3].sum(), 1e-9)
+    swatches = []
+    for place in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares >= _LEAST)]:
+        red, green, blue = (sums[place, :3] / sums[place, 3]).round().astype(int).tolist()
+        swatches.append(Swatch(_NAMES[place], (red, green, blue), float(shares[place])))
+    return tuple(swatches)
+
+
+def _count_colours(picture: np.ndarray) -> np.ndarray:
+    """For each name, the sums of red, green and blue over its pixels, and their number."""
+    pixels = picture[::2, ::2].reshape(-1, 3)
+    pixels = pixels[np.minimum(np.minimum(pixels[:, 0], pixels[:, 1]), pixels[:, 2]) < 140]
+    if not len(pixels):
+        return np.zeros((len(_NAMES), 4))
+    hue, _, value = np.asarray(Image.fromarray(pixels[None]).convert("HSV"))[0].T.astype(float)
+    names = np.searchsorted(_HUES, hue * 360 / 255) % len(_HUES)
+    names[(names == _ORANGE) & (value < 170)] = _BROWN
+    # As in `regions.to_colour`, thinning an ink with white leaves its saturation as it is.
+    lowest = pixels.min(axis=1)
+    names[value - lowest < 0.2 * (255 - lowest)] = _BLACK
+    members = (names == np.arange(len(_NAMES))[:, None]).astype("float32")
+    return members @ np.c_[pixels, np.ones(len(pixels))].astype("float32")

@@ -1,0 +1,86 @@
+"""The parts that findings speak of: those that `parts/` names, and the rest as they were found."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logo_embed.likeness.faults import FOUND, Faults, measure_conspicuity, weigh_absence
+from logo_embed.likeness.layouts import Logo
+from logo_embed.likeness.parts import find_owners
+from logo_embed.likeness.regions import dilate
+from logo_embed.recall.records import Part
+from logo_embed.study.lures_and_parts import NamedPart
+from logo_embed.study.names import name_key
+
+_MOSTLY = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """A reference and its parts."""
+
+    place: int  # In `study.references`.
+    logo: Logo
+    parts: tuple[Part, ...]
+
+    def list_missing(self, faults: Faults) -> tuple[str, ...]:
+        evidence = weigh_absence(faults.absence, self.logo, self._owners, self._conspicuity)
+        return tuple(self.parts[place].name for place in np.flatnonzero(evidence > FOUND))
+
+    def is_lettering(self, missing: Sequence[str] = ()) -> bool:
+        """Whether it is only a row of letters, once these parts are gone."""
+        gone = np.array([part.name in missing for part in self.parts])[self._owners]
+        lost = np.bincount(
+            self.logo.owners, gone * self.logo.outline.weights, len(self.logo.shares)
+        )
+        return self.logo.is_lettering(lost < self.logo.shares / 2)
+
+    @cached_property
+    def _owners(self) -> np.ndarray:
+        numbers = np.max([part.mask * (1 + i) for i, part in enumerate(self.parts)], axis=0)
+        return find_owners(self.logo.outline, numbers) - 1
+
+    @cached_property
+    def _conspicuity(self) -> np.ndarray:
+        return measure_conspicuity(self.logo, self._owners)
+
+
+def name_parts(logos: Mapping[int, Logo], named: Sequence[NamedPart]) -> list[Version]:
+    """One brand's versions, by their places. The parts' numbers run on from one to the next."""
+    taken = {name_key(part.name) for part in named if part.reference in logos}
+    versions, number = [], 0
+    for place, logo in logos.items():
+        own, parts = [part for part in named if part.reference == place], []
+        for name, mask in sorted(_divide(logo, own), key=lambda pair: _find_left(pair[1])):
+            number += 1
+            while not name and f"part {number}" in taken:
+                number += 1
+            parts.append(
+                Part(number=number, name=name or f"part {number}", named=bool(name), mask=mask)
+            )
+        versions.append(Version(place, logo, tuple(parts)))
+    return versions
+
+
+def _divide(logo: Logo, named: Sequence[NamedPart]) -> Iterator[tuple[str, np.ndarray]]:
+    """Each part's name, if it has one, and its pixels. A smaller named part wins over a larger."""
+    found = [logo.parts == 1 + place for place in range(logo.parts.max())]
+    figures = [mask for mask in found if logo.outline.regions[mask].mean() < 0.5]
+    masks = {part.name: part.mask for part in named}
+    for name, mask in masks.items():
+        # A white letter is given as a patch of its ground, which must have the letter in it.
+        held = [each for each in figures if mask[dilate(each, 2) & ~each].mean() > _MOSTLY]
+        masks[name] = np.any([mask, *held], axis=0)
+    free = np.ones_like(logo.parts, bool)
+    for name, mask in sorted(masks.items(), key=lambda pair: pair[1].sum()):
+        yield name, mask & free
+        free &= ~mask
+    near = dilate(~free, 1)
+    yield from (("", mask & free) for mask in found if near[mask].mean() < 0.85)
+
+
+def _find_left(mask: np.ndarray) -> float:
+    """The order of reading: from the left and, where that is alike, from the top."""
+    return float((np.argwhere(mask) @ (0.1, 1)).min(initial=np.inf))

@@ -1,0 +1,126 @@
+"""Decide what each drawing is of, and which of its logo's errors it makes."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from logo_embed.likeness.faults import FOUND, Faults, find_tolerances
+from logo_embed.likeness.layouts import Logo
+from logo_embed.recall.naming import Version
+from logo_embed.recall.records import Attempt, Colours
+
+_LOGO, _LOOK = 0.3, 0.4  # It is the logo if J / (1 + detail) < _LOGO + _LOOK · its place.
+_MIRRORED_PLACE = 0.7  # What a mirror image is allowed, since the ruler counts it against it.
+_BETTER = 0.72  # Another picture must have this share of the cost, or less,
+_LIKE = 0.45  # and a misfit / (1 + detail) under this.
+_OTHER_PLACE = 0.9  # On another brand's ruler.
+_WRITING = 0.75
+_WELL_DRAWN = 0.68  # Place, up to 1, times fidelity. A drawing with an error cannot reach it.
+
+
+class Rival(NamedTuple):
+    """A lure, or another brand's logo, and how badly a drawing fits it."""
+
+    name: str
+    misfit: float
+    logo: Logo
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What is known of one drawing, against the version of its logo that it keeps best."""
+
+    version: Version
+    faults: Faults
+    place: float
+    writing: float
+    coloured: bool
+    logo_coloured: bool | None  # None where colour is not graded.
+
+    @property
+    def is_logo(self) -> bool:
+        place = max(self.place, _MIRRORED_PLACE * (self.faults.mirrored > FOUND))
+        return _allow(self.faults.cost, self.version.logo) < _LOGO + _LOOK * min(place, 1.2)
+
+    @property
+    def well_drawn(self) -> bool:
+        return min(self.place, 1) * self.faults.fidelity > _WELL_DRAWN
+
+    @property
+    def colours(self) -> Colours | None:
+        if self.logo_coloured is None:
+            return None
+        if self.logo_coloured and not self.coloured:
+            return "none"
+        return "wrong" if self.faults.colour > FOUND else "right"
+
+    @property
+    def may_be_lure(self) -> bool:
+        """Whether to try its brand's lures: it fits the logo loosely enough for one to win."""
+        return True
+
+    def may_be_brand(self, place: float) -> bool:
+        """Whether to try the logo on whose ruler it has this place."""
+        return not self.is_logo and place > max(_OTHER_PLACE, self.place)
+
+
+def judge(evidence: Evidence, lure: Rival | None, brand: Rival | None) -> Attempt:
+    """The verdict on a drawing, given the lure and the other brand that it fits best."""
+    faults, version = evidence.faults, evidence.version
+    missing = version.list_missing(faults)
+    written = evidence.writing > _WRITING
+    if lure and _prefers(evidence, lure):
+        return Attempt(drew="lure", instead=lure.name)
+    if brand and _prefers(evidence, brand):
+        return Attempt(drew="other_brand", instead=brand.name)
+    if written and not version.is_lettering():
+        # The logo's own word in its own colours is the logo without its symbol.
+        plain = not (evidence.coloured and evidence.colours == "right")
+        if not evidence.is_logo or (plain and version.is_lettering(missing)):
+            return Attempt(drew="words")
+    if not evidence.is_logo:
+        return Attempt(drew="other")
+    symmetric = find_tolerances(version.logo).symmetric
+    attempt = Attempt(
+        drew="logo",
+        version=version.place,
+        mirrored=None if symmetric else faults.mirrored > FOUND,
+        colours=evidence.colours,
+        missing=missing,
+        added=faults.added > FOUND,
+    )
+    faultless = not missing and attempt.colours in ("right", None)
+    return replace(attempt, near_perfect=faultless and evidence.well_drawn)
+
+
+def defer_to_grades(
+    attempts: list[Attempt], likeness: np.ndarray, brands: np.ndarray
+) -> list[Attempt]:
+    """The attempts, less any claim that the grades of their brand speak against.
+
+    Grades that were learnt from ratings can order drawings otherwise than their outlines do. No
+    drawing of something else may reach the median of the near perfect, and none of those may then
+    lie below one of something else.
+    """
+    perfect = np.array([bool(each.near_perfect) for each in attempts])
+    wrong = np.array([each.drew not in ("logo", "nothing") for each in attempts])
+    doubted = np.zeros_like(wrong)
+    for brand in np.unique(brands[perfect]):
+        own = brands == brand
+        doubted |= own & wrong & (likeness >= np.median(likeness[own & perfect]))
+        perfect &= ~own | (likeness > likeness.max(where=own & wrong & ~doubted, initial=-np.inf))
+    return [
+        Attempt(drew=None) if doubt else replace(each, near_perfect=bool(still))
+        for each, still, doubt in zip(attempts, perfect, doubted, strict=True)
+    ]
+
+
+def _prefers(evidence: Evidence, rival: Rival) -> bool:
+    better = rival.misfit < _BETTER * evidence.faults.cost
+    return better and _allow(rival.misfit, rival.logo) < _LIKE
+
+
+def _allow(cost: float, logo: Logo) -> float:
+    """A cost, lowered for a logo that nobody would draw line for line."""
+    return cost / (1 + find_tolerances(logo).detail)
