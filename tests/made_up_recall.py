@@ -36,15 +36,16 @@ def draw_logo(version=0, **errors):
     return Attempt(drew="logo", version=version, **faithful | {"near_perfect": perfect} | errors)
 
 
-def remember(*names):
-    """A logo of these parts."""
-    white, empty = np.full((4, 4, 3), 255, "uint8"), np.zeros((4, 4))
+def remember(*names, side=4):
+    """A logo of these parts, each a band down the picture."""
+    white, empty = np.full((side, side, 3), 255, "uint8"), np.zeros((side, side))
+    bands = 1 + empty + np.arange(side) * len(names) // side
     return Remembered(
         parts=tuple(
-            Part(number=n, name=name, named=not name.startswith("part"), mask=empty > 0)
+            Part(number=n, name=name, named=not name.startswith("part"), mask=bands == n)
             for n, name in enumerate(names, 1)
         ),
-        drawings=0,
+        drawings=1,
         average=white,
         surroundings=white,
         additions=empty,
@@ -71,9 +72,10 @@ def make_up_recall(grades, attempts=None, *, logos=None, rng=None):
         return Attempt(drew="nothing") if blank else pick(logo, logo, pick(*others))
 
     framed = grades.framed
+    side = framed.framing.side
     return Recall(
         attempts=tuple(attempts or map(invent, framed.brands.tolist(), framed.blank)),
-        logos=logos or (remember("crown", "part 2"),) * len(framed.references),
+        logos=logos or (remember("crown", "part 2", side=side),) * len(framed.references),
         absent=None,
         method="The errors were made up.",
     )

@@ -134,7 +134,7 @@ def _fault_in_sample(
         if len(passed) and (
             column in by or measure_shift(likeness, inside, brands, jackknife).p < PLAIN
         ):
-            return _call_unfair(f"none has {quote(names[passed[0]])} in the column {quote(column)}")
+            return _call_unfair(f"none has {quote(names[passed[0]])} as its {quote(column)}")
 
     orders = {("worst", "best"): likeness}
     # A model gives more extreme grades to drawings whose ratings it has learnt.

@@ -45,6 +45,13 @@ def format_estimate(estimate: Estimate | None, digits: int = 2) -> str:
     return f"{format_number(estimate.value, digits)} ({format_interval(estimate, digits)})"
 
 
+def format_share(share: float) -> str:
+    """A whole percentage, which is 0% or 100% only for none or all."""
+    if 0 < share <= 0.005:
+        return "0.5% or less"
+    return "99.5% or more" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
 def choose_digits(values: np.ndarray) -> int:
     """Enough decimals to show a hundredth of the values' range, or finer."""
     return int(np.clip(np.ceil(1.7 - np.log10(np.ptp(values) or 1)), 0, 9))

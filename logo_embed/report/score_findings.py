@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
-from logo_embed.analysis.findings import Finding, Kind
+from logo_embed.analysis.findings import Finding, Findings, Kind
 from logo_embed.analysis.group_findings import GroupShare
 from logo_embed.analysis.groups import GroupComparison
 from logo_embed.analysis.scores import Summary
+from logo_embed.report.formatting import format_share
 from logo_embed.study.names import count_of
 
 _DEEDS: dict[Kind, str] = {
-    "logo": "drew that logo",
+    "logo": "drew the right logo",
     "lure": "drew a known wrong logo instead",
     "other_brand": "drew another brand's logo instead",
     "words": "wrote only the name or other words",
@@ -48,12 +49,29 @@ def choose_findings(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(raised, key=lambda finding: -(finding.share.low or 0))
 
 
+def choose_overall(findings: Findings) -> list[Finding]:
+    """Over all brands, the successes and then the errors above noise. A lone brand has none."""
+    pooled = list(findings.overall.values()) if len(findings.by_brand) > 1 else []
+    return [*(each for each in pooled if each.above_noise is None), *choose_findings(pooled)]
+
+
+def choose_rare(findings: Iterable[Finding]) -> list[Finding]:
+    """The errors that someone made but that are not above noise, commonest first."""
+    seen = _drop_totals([finding for finding in findings if finding.count])
+    rare = [finding for finding in seen if finding.above_noise is False]
+    return sorted(rare, key=lambda finding: -finding.share.value)
+
+
 def describe_finding(finding: Finding) -> str:
     """A whole sentence: 43% of those who drew a logo left out the crown, say."""
-    share = format_share(finding.share.value)
+    return f"{format_share(finding.share.value)} {continue_share(finding)}"
+
+
+def continue_share(finding: Finding) -> str:
+    """The rest of that sentence, after its share."""
     if finding.brand is None and finding.kind == "near_perfect":
-        return f"{share} of all drawings were near perfect."
-    return f"{share} of those {_name_people(finding)} {describe_deed(finding)}."
+        return "of all drawings were near perfect."
+    return f"of those {_name_people(finding)} {describe_deed(finding)}."
 
 
 def describe_deed(finding: Finding) -> str:
@@ -63,7 +81,7 @@ def describe_deed(finding: Finding) -> str:
             bare = part.lower().startswith(("the ", "part "))
             return f"left out {part}" if bare else f"left out the {part}"
         case "lure", str(lure):
-            return f'drew the lure "{lure}" instead'
+            return f'drew a wrong logo, "{lure}", instead'
         case "other_brand", str(brand):
             return f"drew {_name_logo(brand)} instead"
         case kind, _:
@@ -92,11 +110,12 @@ def list_differences(comparison: GroupComparison) -> list[str]:
     ]
 
 
-def format_share(share: float) -> str:
-    """A whole percentage, which is 0% or 100% only for none or all."""
-    if 0 < share <= 0.005:
-        return "0.5% or less"
-    return "99.5% or more" if 0.995 <= share < 1 else f"{share:.0%}"
+def tabulate_shares(
+    comparison: GroupComparison, findings: Iterable[Finding]
+) -> list[tuple[Finding, list[GroupShare | None]]]:
+    """Each finding with every group's share of it, or None where a group has none to tell."""
+    groups = [{share.finding: share for share in score.findings} for score in comparison.groups]
+    return [(finding, [shares.get(finding) for shares in groups]) for finding in findings]
 
 
 def _least_gap(share: GroupShare) -> float:

@@ -1,74 +1,53 @@
-"""A study's scores as one page that opens offline, and the choice of the drawings that it shows."""
+"""A study's scores as one page for the client, which opens offline."""
 
-from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 
-from logo_embed.analysis.agreement import checkable
+from logo_embed.analysis.groups import GroupComparison
 from logo_embed.analysis.ranking import count_turnout
 from logo_embed.analysis.scores import Summary
-from logo_embed.grades import Grades
 from logo_embed.metrics.jackknife import Estimate
-from logo_embed.metrics.scales import standings
-from logo_embed.report import score_findings, score_text
+from logo_embed.report import logo_maps, score_findings, score_samples, score_text
 from logo_embed.report.anonymity import Anonymiser
+from logo_embed.report.audience import for_client
 from logo_embed.report.formatting import choose_digits
 from logo_embed.report.pages import Axis, Sprites, render_page
+from logo_embed.report.score_brands import Exhibit, profile_brand
+from logo_embed.study.framed import FramedStudy
 
-MAX_WALL = 150
-MAX_ON_WALLS = 3000
-MIN_WALL = 3
-MAX_MISTAKES = 8
-EXAMPLES = 4
-MAX_DISPUTES = 6
-
-
-class Mistake(NamedTuple):
-    meant: str
-    taken_for: str
-    drawings: int
-    out_of: int
-    examples: np.ndarray
-
-
-class Dispute(NamedTuple):
-    """Standings run from 0 for a brand's worst rated drawing to 1 for its best."""
-
-    row: int
-    by_grade: float
-    by_rating: float
+MAX_HEADLINES = 8
 
 
 def format_score_page(scores: Summary) -> str:
-    grades, framed = scores.grades, scores.grades.framed
+    framed = scores.grades.framed
+    walls = score_samples.choose_walls(scores.grades, evidence=not scores.recall.absent)
+    mistakes = score_samples.choose_mistakes(scores.grades)
+    disputes = score_samples.choose_disputes(scores.grades)
+
     anonymiser = Anonymiser(framed.study)
     numbered_groups = [anonymiser.hides(each.column) for each in scores.comparisons]
     scores = replace(scores, comparisons=tuple(map(anonymiser.rename_groups, scores.comparisons)))
-    walls = choose_walls(grades)
-    mistakes, disputes = choose_mistakes(grades), choose_disputes(grades)
+    scores = _undo_negation(scores)
+    grades, names = scores.grades, [*framed.study.brands, *(c.column for c in scores.comparisons)]
+    notes = (for_client(anonymiser.redact(note), names) for note in score_text.list_notes(scores))
 
     sprites = Sprites()
-    tiles: dict[int, Markup] = {}
-    singled_out = [row for m in mistakes for row in m.examples]
-    singled_out += [dispute.row for side in disputes for dispute in side]
-    for rows in (np.array(singled_out, int), *walls.values()):
-        tiles.update(zip(rows, sprites.add(framed.pictures[rows]), strict=True))
-    logos: dict[str, list[Markup]] = {brand: [] for brand in framed.study.brands}
-    pictured = zip(framed.study.references, sprites.add(framed.references, 90), strict=True)
-    for reference, tile in pictured:
-        logos[reference.brand].append(tile)
+    logos = _add_logos(framed, sprites)
+    profiles = [profile_brand(scores, s, walls[s.brand], logos, sprites) for s in scores.brands]
+    shown = {row for profile in profiles for row in profile.rows}
+    shown.update(row for mistake in mistakes for row in mistake.examples.tolist())
+    shown.update(dispute.row for side in disputes for dispute in side)
+    exhibits = {each.finding: each for profile in profiles for each in profile.errors}
 
-    def axis(estimates: list[Estimate]) -> Axis:
-        return Axis.around(estimates, *scores.scale)
+    def axis(estimates: list[Estimate]) -> Axis | None:
+        return Axis.around(estimates, *scores.scale) if estimates else None
 
     agreements = score_text.label_agreements(scores)
     taus = [Estimate(0), *(row.tau for _, row in agreements if row.tau)]
-    means = [score.memorability for score in scores.brands if score.memorability]
-    groups = [group for comparison in scores.comparisons for group in comparison.groups]
-    recognised = np.bincount(framed.brands, grades.nearest_brand == framed.brands, len(walls))
+    tau = scores.validation.likeness and scores.validation.likeness.tau
+    raised = score_findings.choose_findings(scores.findings.of_brands)
     return render_page(
         "score.html",
         scores=scores,
@@ -76,72 +55,87 @@ def format_score_page(scores: Summary) -> str:
         drawings=framed.study.drawings,
         wording=score_text,
         finding_wording=score_findings,
-        notes=list(map(anonymiser.redact, score_text.list_notes(scores))),
+        for_client=lambda text: for_client(text, names),
+        notes=list(filter(None, notes)),
         numbered_groups=numbered_groups,
+        sign=-1 if framed.study.negated else 1,
         digits=choose_digits(np.array(scores.scale)),
         grade_digits=choose_digits(grades.likeness),
         turnout=count_turnout(grades, np.ones(len(framed.brands), bool)),
         cross_fitted=len(np.unique(grades.folds)) > 1,
-        recognised=dict(zip(framed.study.brands, map(int, recognised), strict=True)),
+        nearest_own=int(np.count_nonzero(grades.nearest_brand == framed.brands)),
         agreements=agreements,
-        brand_axis=axis(means) if means else None,
-        group_axis=axis([group.likeness for group in groups]) if groups else None,
+        confirmed=bool(tau and tau.differs_from_zero and tau.value > 0),
+        brand_axis=axis([score.memorability for score in scores.brands if score.memorability]),
+        group_axis=axis([group.likeness for each in scores.comparisons for group in each.groups]),
         tau_axis=Axis.around(taus, -1, 1),
-        walls=walls,
+        raised=raised,
+        headlines=[exhibits[finding] for finding in raised[:MAX_HEADLINES]],
+        overall=[
+            Exhibit(finding, score_samples.choose_among(finding.rows, shown), {})
+            for finding in score_findings.choose_overall(scores.findings)
+        ],
+        profiles=profiles,
+        anchors={score.brand: f"brand-{n}" for n, score in enumerate(scores.brands, 1)},
+        maps=logo_maps,
         mistakes=mistakes,
         disputes=disputes,
-        tiles=tiles,
-        logos=logos,
+        tiles=_add_drawings(framed, shown, sprites),
+        logos={brand: list(tiles.values()) for brand, tiles in logos.items()},
         sprites=sprites.css,
     )
 
 
-def choose_walls(grades: Grades) -> dict[str, np.ndarray]:
-    """Each brand's drawings from best to worst, evenly thinned where there are too many."""
-    framed = grades.framed
-    order = np.argsort(-grades.likeness, kind="stable")
-    order = order[~framed.blank[order]]
-    counts = np.bincount(framed.brands[order], minlength=len(framed.study.brands))
-    fitting = (n for n in range(MAX_WALL, MIN_WALL, -1) if counts.clip(0, n).sum() <= MAX_ON_WALLS)
-    limit, brands = next(fitting, MIN_WALL), framed.brands[order]
-    return {name: _thin(order[brands == i], limit) for i, name in enumerate(framed.study.brands)}
+def _add_logos(framed: FramedStudy, sprites: Sprites) -> dict[str, dict[int, Markup]]:
+    """Each brand's references, by their places."""
+    logos: dict[str, dict[int, Markup]] = {brand: {} for brand in framed.study.brands}
+    for place, tile in enumerate(sprites.add(framed.references, 90)):
+        logos[framed.study.references[place].brand][place] = tile
+    return logos
 
 
-def choose_mistakes(grades: Grades) -> list[Mistake]:
-    """The commonest cases of one brand's drawings being nearest to another's logo."""
-    names, meant, nearest = grades.framed.study.brands, grades.framed.brands, grades.nearest_brand
-    wrong = (nearest >= 0) & (nearest != meant)
-    pairs = Counter(zip(meant[wrong].tolist(), nearest[wrong].tolist(), strict=True))
-    return [
-        Mistake(
-            meant=names[own],
-            taken_for=names[other],
-            drawings=count,
-            out_of=int(np.count_nonzero((meant == own) & (nearest >= 0))),
-            examples=_thin(np.flatnonzero((meant == own) & (nearest == other)), EXAMPLES),
-        )
-        for (own, other), count in pairs.most_common(MAX_MISTAKES)
-    ]
+def _add_drawings(framed: FramedStudy, shown: set[int], sprites: Sprites) -> dict[int, Markup]:
+    """Each drawing once, on its brand's sheet, which a browser decodes only when it is seen."""
+    every, tiles = np.array(sorted(shown), int), dict[int, Markup]()
+    for brand in np.unique(framed.brands[every]):
+        rows = every[framed.brands[every] == brand]
+        tiles.update(zip(rows.tolist(), sprites.add(framed.pictures[rows]), strict=True))
+    return tiles
 
 
-def choose_disputes(grades: Grades) -> tuple[list[Dispute], list[Dispute]]:
-    """The drawings that stand furthest above, and furthest below, where the raters put them."""
-    framed = grades.framed
-    disputes: list[Dispute] = []
-    shown = checkable(grades) & ~framed.blank
-    for brand in np.unique(framed.brands[shown]):
-        rows = np.flatnonzero(shown & (framed.brands == brand))
-        if len(rows) > 2 and np.ptp(framed.ratings[rows]) > 0:
-            ours, theirs = (
-                standings(values[rows], framed.brands[rows], ends=True)
-                for values in (grades.likeness, framed.ratings)
-            )
-            disputes += map(Dispute, rows.tolist(), ours, theirs)
-    disputes.sort(key=lambda d: d.by_rating - d.by_grade)
-    over = [d for d in disputes[:MAX_DISPUTES] if d.by_grade - d.by_rating > 0.25]
-    under = [d for d in disputes[::-1][:MAX_DISPUTES] if d.by_rating - d.by_grade > 0.25]
-    return over, under
+def _undo_negation(scores: Summary) -> Summary:
+    """Where closer drawings were rated lower, turn each figure on that scale back again."""
+    grades, correction = scores.grades, scores.correction
+    if not grades.framed.study.negated or not (correction or grades.on_rating_scale):
+        return scores
+    if grades.on_rating_scale:
+        grades = replace(grades, likeness=-grades.likeness)
+    if correction:
+        blank = correction.blank_rating
+        correction = replace(correction, ratings=-correction.ratings, blank_rating=blank and -blank)
+    return replace(
+        scores,
+        grades=grades,
+        correction=correction,
+        brands=tuple(
+            replace(score, memorability=score.memorability and _negate(score.memorability))
+            for score in scores.brands
+        ),
+        comparisons=tuple(map(_negate_groups, scores.comparisons)),
+    )
 
 
-def _thin(rows: np.ndarray, limit: int) -> np.ndarray:
-    return rows[np.linspace(0, len(rows) - 1, min(limit, len(rows))).round().astype(int)]
+def _negate_groups(comparison: GroupComparison) -> GroupComparison:
+    groups = (
+        replace(g, likeness=_negate(g.likeness), by_brand={b: -m for b, m in g.by_brand.items()})
+        for g in comparison.groups
+    )
+    contrasts = (
+        replace(c, difference=c.difference and _negate(c.difference)) for c in comparison.contrasts
+    )
+    return replace(comparison, groups=tuple(groups), contrasts=tuple(contrasts))
+
+
+def _negate(estimate: Estimate) -> Estimate:
+    value, low, high = estimate
+    return Estimate(-value, high and -high, low and -low)

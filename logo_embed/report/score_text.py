@@ -26,7 +26,7 @@ MAX_NAMED = 10
 MAX_SENTENCES = 10
 
 SIMULATED_GRADES = (
-    "These grades come from simulated drawings, or from a model that learnt from them. "
+    "These results come from simulated drawings, or from a model that learnt from them. "
     "They say nothing about real people's memory."
 )
 _LEARNT_FROM = {
@@ -43,21 +43,21 @@ NO_RANKING = (
 
 
 def format_scores(scores: Summary) -> str:
-    """The level, the notes, the findings, the ranking, the agreement, and any comparisons."""
+    """The findings, the level and the notes, the ranking, the agreement, and any comparisons."""
     grades = scores.grades
     digits = choose_digits(np.array(scores.scale))
     learning = f", learning from {grades.level}."
     if grades.unlearnt:
         learning = f". {describe_learning(grades)}"
-    opening = [
-        *([SIMULATED_GRADES] if grades.simulated else []),
+    grading = [
         f"Graded {count_of(len(grades.likeness), 'drawing')} of "
         f"{count_of(len(scores.brands), 'brand')}{learning}",
         *list_notes(scores),
     ]
     parts = [
-        opening,
+        [SIMULATED_GRADES] if grades.simulated else [],
         _format_findings(scores),
+        grading,
         _format_ranking(scores, digits) if scores.ranks_brands else [NO_RANKING],
         _format_agreement(scores),
         *(_format_comparison(scores, comparison, digits) for comparison in scores.comparisons),
@@ -69,7 +69,7 @@ def _format_findings(scores: Summary) -> list[str]:
     grades, lines = scores.grades, list_headlines(scores, MAX_SENTENCES, rest="errors.csv")
     judged = grades.trained_on is None and grades.framed.study.flat is None
     if scores.recall.absent and judged and not grades.on_ruler:
-        lines.append("If the references are flat artwork and not photographs, give --flat.")
+        lines.append("If they are flat artwork after all, --flat overrules that judgement.")
     return lines
 
 
@@ -128,7 +128,7 @@ def describe_left_out(comparison: GroupComparison) -> str:
     if not comparison.left_out:
         return ""
     lack = "no number" if comparison.banded else "no group"
-    return f"This leaves out {count_of(comparison.left_out, 'attempt')} with {lack} in the column."
+    return f"This leaves out {count_of(comparison.left_out, 'attempt')} with {lack}."
 
 
 def describe_scale(correction: Correction) -> str:
@@ -263,7 +263,7 @@ def write_method_paragraph(scores: Summary) -> str:
     elif grades.ranks_brands:
         sentences.append(
             "A brand's memorability was the mean likeness of all attempts at it, with blank and "
-            "missing drawings at the lowest grade."
+            "missing drawings at the worst grade."
         )
     if scores.ranks_brands:
         sentences.append(

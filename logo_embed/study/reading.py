@@ -30,6 +30,8 @@ PathLike = str | os.PathLike[str]
 _Given = ParamSpec("_Given")
 _Result = TypeVar("_Result")
 
+_NEGATED = "Lower ratings are closer. With --lower-is-better, figures and tables have them negated."
+
 
 class Reading(TypedDict, total=False):
     """How to read a study. Every function that takes `data` takes these keywords too."""
@@ -163,7 +165,7 @@ def _settle_scale(
     If any brand's ratings are ranks, no brand's can be set against another's.
     """
     lower_is_better = reading.get("lower_is_better", False)
-    notes = ["Lower ratings are closer, so they are shown negated."] if lower_is_better else []
+    notes = [_NEGATED] if lower_is_better else []
     marked = joined.ranked_brands
     if marked and any(d.ratings and d.brand not in marked for d in study.drawings):
         notes.append(
@@ -191,6 +193,7 @@ def _settle_scale(
     return replace(
         study,
         ranked=inferred or bool(marked),
+        negated=lower_is_better,
         notes=(*study.notes, *notes),
         cautions=(*study.cautions, *cautions),
     )

@@ -79,6 +79,7 @@ class Study:
     misfiled: tuple[str, ...] = ()  # Problems in those two folders. They stop only their users.
     table: Path | None = None  # The table that was read, wherever it is.
     ranked: bool = False  # The ratings are ranks within a brand, and say nothing between brands.
+    negated: bool = False  # Raters gave closer drawings lower ratings, so each has changed sign.
     notes: tuple[str, ...] = ()  # Sentences that every result must carry: what was left out.
     excluded: tuple[Drawing, ...] = ()  # Left out by the table's `exclude` column.
     skip_unreadable: bool = False

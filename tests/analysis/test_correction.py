@@ -102,7 +102,7 @@ def test_every_output_says_which_scale_it_is_on():
         (STANDING < 0.5, RATINGS, "mostly the worst"),
         (np.abs(STANDING - 0.5) > 0.35, RATINGS, "mostly the extreme"),
         (THIRD & (BRANDS < 3), RATINGS, "none is of brand3 or of 1 other brand"),
-        (THIRD & (PEOPLE % 2 == 0), RATINGS, 'none has "b" in the column "condition"'),
+        (THIRD & (PEOPLE % 2 == 0), RATINGS, 'none has "b" as its "condition"'),
     ],
 )
 def test_ratings_that_cannot_correct_are_named_and_left_out(rated, ratings, reason):
@@ -123,7 +123,7 @@ def test_another_column_counts_only_if_its_grades_differ():
         return plan_correction(grades, (), 0)
 
     assert plan(LIKENESS)[0]
-    assert 'column "batch"' in plan(LIKENESS + 0.1 * THIRD)[1]
+    assert 'its "batch"' in plan(LIKENESS + 0.1 * THIRD)[1]
 
 
 def test_a_band_that_nobody_rated_is_no_fair_sample():

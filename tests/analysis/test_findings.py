@@ -132,7 +132,7 @@ def test_findings_are_worded_strongest_first():
         "34% of all drawings were near perfect.",
         "43% of those who drew Acme's logo left out the crown.",
         "32% of those who drew Acme's logo added something to it.",
-        '24% of those asked for Acme\'s logo drew the lure "old" instead.',
+        '24% of those asked for Acme\'s logo drew a wrong logo, "old", instead.',
         "20% of those who drew Acme's logo left out part 2.",
         "16% of those asked for Acme's logo wrote only the name or other words.",
     ]

@@ -9,6 +9,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from made_up_recall import make_up_recall, remember
 from PIL import Image
 
 from logo_embed.analysis.scores import summarise
@@ -25,15 +26,15 @@ FLAGS = (
 PROBE = """<body style="margin:0"><iframe src="report.html" style="border:0;height:600px;width:%dpx"
 ></iframe><pre></pre><script>onload = () => {
   const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
-  const best = page.querySelector("#brand-1 + .wall .tile");
-  page.querySelector("details").open = true;
+  const best = page.querySelector("#brand-1 .gallery .tile");
+  for (const details of all("details")) details.open = true;
   best.scrollIntoView();
   document.querySelector("pre").textContent = JSON.stringify({
     width: page.documentElement.scrollWidth,
     requests: frames[0].performance.getEntriesByType("resource").length + all("script").length,
     lost: all("a").filter((a) => !page.querySelector(a.getAttribute("href"))).length,
     sections: all("section").map((section) => section.id),
-    tiles: all(".wall .tile").length,
+    tiles: all(".gallery .tile").length,
     text: page.body.innerText,
     best: {title: best.title, ...best.getBoundingClientRect().toJSON()},
   });
@@ -61,7 +62,9 @@ def crowd(row, drawing):
 @pytest.mark.parametrize("width", [320, 1280])
 def test_the_page_opens_offline_and_fits(grade, chromium, tmp_path, width):
     grades = grade(edit=crowd, on_rating_scale=True)
-    write_results(summarise(grades, by="group"), tmp_path)
+    logos = (remember("Unbroken" * 8, "part 2", side=48),) * len(grades.framed.references)
+    recall = make_up_recall(grades, logos=logos, rng=np.random.default_rng(0))
+    write_results(summarise(grades, recall, by="group"), tmp_path)
     probe, shot = tmp_path / "probe.html", tmp_path / "shot.png"
     probe.write_text(PROBE % width)
 
@@ -70,7 +73,9 @@ def test_the_page_opens_offline_and_fits(grade, chromium, tmp_path, width):
 
     seen = json.loads(html.unescape(re.search("<pre>(.*)</pre>", shown.stdout.decode())[1]))
     assert (seen["width"], seen["requests"], seen["lost"]) == (width, 0, 0)
-    assert " ".join(seen["sections"]) == "ranking groups agreement disputes mistakes walls method"
+    assert " ".join(seen["sections"]) == (
+        "findings ranking groups brands agreement disputes mistakes method"
+    )
     assert seen["tiles"] == np.count_nonzero(~grades.framed.blank)
     assert seen["text"].startswith("Simulated.")
     for words in ("copying condition", "Ink alone", "One rater", "Chance", grades.method):

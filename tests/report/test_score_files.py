@@ -6,7 +6,7 @@ import pytest
 from made_up import cross_fit, make_up
 
 from logo_embed.analysis.scores import summarise
-from logo_embed.report import score_files, score_page
+from logo_embed.report import score_files, score_samples
 from logo_embed.report.formatting import format_csv
 from logo_embed.report.score_text import format_scores
 from logo_embed.study.records import Rating
@@ -189,10 +189,10 @@ def test_an_odd_study_gets_a_result_or_a_reason(grade, write, name):
 
 
 def test_large_walls_are_thinned_from_best_to_worst(grade, write, monkeypatch):
-    monkeypatch.setattr(score_page, "MAX_ON_WALLS", 30)
+    monkeypatch.setattr(score_samples, "MAX_DRAWINGS", 30)
     grades = grade()
 
-    wall = grades.likeness[score_page.choose_walls(grades)["avrulo"]]
+    wall = grades.likeness[score_samples.choose_walls(grades)["avrulo"]]
 
     drawn = np.sort(grades.likeness[:20][~grades.framed.blank[:20]])
     assert wall.tolist() == sorted(wall, reverse=True)
@@ -207,8 +207,8 @@ def test_the_worst_disagreements_and_commonest_mistakes_come_first(grade, framed
     grades = grade(likeness=likeness, nearest_brand=nearest)
 
     (over, under), (first, second) = (
-        score_page.choose_disputes(grades),
-        score_page.choose_mistakes(grades),
+        score_samples.choose_disputes(grades),
+        score_samples.choose_mistakes(grades),
     )
 
     assert ([dispute.row for dispute in over], under) == ([worst], [])
