@@ -26,8 +26,8 @@ FOUND = 0.5  # The evidence beyond which a fault counts as found.
 
 _FLOOR = 0.25
 # The measures at which each fault's evidence is 1/2.
-_MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.1, 0.21, 0.2, 0.22, 0.22
-_SYMMETRIC = 0.035  # Tracing alone can make a logo differ from its mirror image by 0.02.
+_MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.12, 0.21, 0.26, 0.22, 0.22
+_SYMMETRIC = 0.028  # Tracing alone can make a logo differ from its mirror image by 0.02.
 _LENIENCE = 1.5  # Whether a part is there at all is judged at this multiple of s.
 # A curve may only be misshapen or displaced: the width in s of the window in which one is sought,
 # and κ. The first takes any curve close by, and the second one that runs the same way.
@@ -46,6 +46,7 @@ class Faults:
     colour: float
     distorted: float  # A poor fit all over.
     cost: float  # J, of the fit that the rest comes from: the mirror image's, if that is found.
+    recolouring: float  # The part of J that is the price of wrong colours.
     layout: int
     warp: np.ndarray
     additions: np.ndarray  # The places on the logo of what is most likely to have been added.
@@ -66,8 +67,10 @@ class Faults:
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
         values = np.frombuffer(packed, "complex64")
-        count, mirrored, missing, added, colour, distorted, cost, layout = values[:8].real.tolist()
-        warp, additions, absence = np.split(values[8:], [TERMS, TERMS + int(count)])
+        count, mirrored, missing, added, colour, distorted, cost, recolouring, layout = values[
+            :9
+        ].real.tolist()
+        warp, additions, absence = np.split(values[9:], [TERMS, TERMS + int(count)])
         return cls(
             mirrored=mirrored,
             missing=missing,
@@ -75,6 +78,7 @@ class Faults:
             colour=colour,
             distorted=distorted,
             cost=cost,
+            recolouring=recolouring,
             layout=int(layout),
             warp=warp,
             additions=additions,
@@ -104,6 +108,7 @@ def find_faults(drawing: Outline, logo: Logo) -> Faults:
             colour=0,
             distorted=1,
             cost=2,
+            recolouring=0,
             layout=0,
             warp=np.eye(TERMS, dtype=complex)[1],
             additions=np.empty(0, complex),
@@ -125,7 +130,7 @@ def find_faults(drawing: Outline, logo: Logo) -> Faults:
     return Faults(
         mirrored=mirrored,
         missing=float(weigh_absence(absence, logo, logo.owners, tolerances.conspicuity).max()),
-        added=_evidence(added, _ADDED),
+        added=_evidence((added + 0.03) * _weigh_penwork(drawing, logo.outline), _ADDED),
         # An unfilled drawing lacks much of the logo's colour, and black lines around the right
         # colours add some. Neither is wrong, so it takes both.
         colour=_evidence(math.sqrt(own * others), _COLOUR),
@@ -134,6 +139,7 @@ def find_faults(drawing: Outline, logo: Logo) -> Faults:
             fit.residual + 5 * fit.strain + fit.slip / 20, _DISTORTED + tolerances.detail / 2, 4
         ),
         cost=fit.cost,
+        recolouring=fit.recolouring,
         layout=fit.layout,
         warp=fit.warp,
         additions=places[addition],
@@ -198,9 +204,9 @@ def _measure_mirroring(fits: list[Match], asymmetry: np.ndarray) -> float:
     # A point that both lack is missing, and says nothing of which way the drawing faces.
     telling = asymmetry * (1 - np.minimum(*lacks))
     straight, flipped = (float(telling @ lack**2) for lack in lacks)
-    # Nor may it fit worse on the whole, as a word does that is stretched over a lost symbol.
+    # A word that is stretched over a lost symbol can fit those points, but fits worse on the whole.
     gain = (fits[0].cost - fits[1].cost) / (fits[0].cost + fits[1].cost + 1e-9)
-    return max(0, min((straight - flipped) / (straight + flipped + 0.005), _MIRRORED + 4 * gain))
+    return max(0, (straight - flipped) / (straight + flipped + 0.005) + 1.3 * gain)
 
 
 def _measure_absence(fit: Match, drawn: Partners, true: Partners) -> np.ndarray:
@@ -230,6 +236,20 @@ def _find_addition(fit: Match, drawn: Partners, true: Partners) -> tuple[float, 
     sums = np.bincount(runs, (drawing.weights * excess**1.5)[loose])
     roughness = 0.05 + 0.15 * fit.logo.outline.weights @ true.lack + 0.6 * fit.slip
     return float(sums.max() / roughness), loose[runs == sums.argmax()]
+
+
+def _weigh_penwork(drawing: Outline, logo: Outline) -> float:
+    """exp(g (Δends / 2 + Δforks / 4 + 2.5 Δlog length - 1.1)), for figures of lines, and else 1.
+
+    A stroke that is added close beside another finds partners there, and one that is only out of
+    place finds none. Counting tells them apart, as far as the figure is simple: g is 8 over the
+    logo's ends and forks, and at most 1.
+    """
+    if not (true := logo.penwork) or not (own := drawing.penwork):
+        return 1
+    ends, forks = np.clip([own.ends - true.ends, own.forks - true.forks], -3, 3)
+    excess = ends / 2 + forks / 4 + 2.5 * math.log(own.length / true.length) - 1.1
+    return math.exp(excess * 8 / max(true.ends + true.forks, 8))
 
 
 def _balance(own: Partners, other: Partners, scale: float, most: float) -> np.ndarray:

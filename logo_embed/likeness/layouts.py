@@ -1,6 +1,7 @@
 """A flat reference made ready for matching: its parts, and how it looks with one of them gone."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -68,20 +69,17 @@ class Logo:
     def layouts(self) -> list[Layout]:
         """The whole logo, and then each loss that would change where the rest is framed.
 
-        That is the loss of an outer part, of all but a symbol, or of a letter whose gap is closed.
+        That is the loss of an outer part, of all but a group, or of a letter whose gap is closed.
         """
         count, boxes = len(self.shares), self._boxes
         still = np.zeros(count)
-        layouts = [Layout(np.ones(count, bool), still)]
+        layouts = [Layout(kept, still) for kept in (np.ones(count, bool), *self._list_groups())]
         for part in np.flatnonzero((self.shares > 0) & (self.shares < 0.999)).tolist():
             kept, others = np.arange(count) != part, (np.arange(count) != part) & (self.shares > 0)
             (left, _), (right, _) = low, high = boxes[part]
             rest = boxes[others, 0].min(axis=0), boxes[others, 1].max(axis=0)
             if max(*(rest[0] - low), *(high - rest[1])) > 0.04 and self.shares[part] < 0.7:
                 layouts.append(Layout(kept, still))
-            apart = (low > rest[1]).any() or (high < rest[0]).any()
-            if apart and count > 3 and self.shares[part] > 1.5 * np.median(self.shares):
-                layouts.append(Layout(~kept, still))
             row = self._find_row(part) & kept
             before = row & (boxes[:, 1, 0] < left + _TOUCH)
             after = row & (boxes[:, 0, 0] > right - _TOUCH)
@@ -107,6 +105,27 @@ class Logo:
             own = points[self.owners == part]
             boxes[part] = own.min(axis=0), own.max(axis=0)
         return boxes
+
+    def _list_groups(self) -> Iterator[np.ndarray]:
+        """Parts that may be drawn without the rest, such as a symbol or a word.
+
+        They are the largest part, and those on either side of a gap that is by far the widest.
+        """
+        used = self.shares > 0
+        groups = (
+            [self.shares == self.shares.max()]
+            if self.shares.max() > 1.5 * np.median(self.shares)
+            else []
+        )
+        for lows, highs in self._boxes[used].T if used.sum() > 3 else ():
+            order = np.argsort(lows)
+            gaps = lows[order][1:] - np.maximum.accumulate(highs[order])[:-1]
+            if gaps.max() > max(0, 1.4 * np.sort(gaps)[-2]):
+                before = np.zeros_like(used)
+                before[np.flatnonzero(used)[order[: gaps.argmax() + 1]]] = True
+                groups += [before, ~before]
+        # The loss of a single part is a layout already.
+        yield from (kept for kept in np.unique(groups, axis=0) if (used & ~kept).sum() > 1)
 
     def _find_row(self, part: int) -> np.ndarray:
         """Mark the parts that could be letters of one word with this one."""

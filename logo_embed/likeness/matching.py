@@ -35,6 +35,7 @@ _HOPELESS = 0.25  # A mirror image whose start costs this much over the best is 
 _OMISSION, _PER_SHARE, _STRAIN, _SLIP = 0.07, 0.15, 4, 0.08
 _CLOSING = 1.1  # The factor for a closed gap, since a rough word fits with a letter less too.
 _COLOUR = 0.3
+_HUE = 0.8  # Colours this far apart are half unlike: a little more than red from orange.
 
 
 class Partners(NamedTuple):
@@ -56,6 +57,7 @@ class Match:
     layout: int
     warp: np.ndarray  # t, a, b and each c.
     slips: np.ndarray  # d for each part.
+    apart: np.ndarray  # For each of the drawing's points, whether it was taken for an addition.
     laid: np.ndarray  # Where the drawing's sites fall.
 
     @cached_property
@@ -102,7 +104,7 @@ class Match:
         logo, and one part that is missing, each count for a fixed price instead.
         """
         logo, (drawn, true) = self.logo, self.partners
-        near = self.drawing.weights * (1 - self.nearest[0])
+        near = self.drawing.weights * (1 - self.nearest[0]) * ~self.apart
         clear = 1 - near.sum()
         surplus = near @ drawn.lack**2 / max(near.sum(), 1e-6)
         surplus += _OMISSION * min(1, clear / 0.1) + _PER_SHARE * clear
@@ -118,10 +120,13 @@ class Match:
 
     @property
     def extras(self) -> float:
-        """The prices of strain, of slips, and of wrong colours where the drawing has any colour."""
-        coloured = (abs(self.drawing.palette) > 0.3).any()
-        miscoloured = self.miscoloured[0] if coloured else 0
-        return _STRAIN * self.strain + _SLIP * self.slip + _COLOUR * miscoloured
+        """The prices of strain, of slips and of wrong colours."""
+        return _STRAIN * self.strain + _SLIP * self.slip + self.recolouring
+
+    @property
+    def recolouring(self) -> float:
+        """The price of wrong colours, where the drawing has any colour."""
+        return _COLOUR * self.miscoloured[0] if (abs(self.drawing.palette) > 0.3).any() else 0
 
     @cached_property
     def miscoloured(self) -> tuple[float, float, np.ndarray]:
@@ -133,7 +138,7 @@ class Match:
         parts = self.logo.parts[*to_pixels(y)] - 1
         x, y = self.move(x), y + shifts[parts] + 3 * ~kept[parts]
         gaps = _measure_gaps(x, y) / np.float32(self.logo.scale)
-        unlike = 1 - 1 / (1 + np.square(_measure_gaps(drawn, true) ** 2 / 0.49))
+        unlike = 1 - 1 / (1 + (_measure_gaps(drawn, true) / _HUE) ** 6)
         shares = []
         for axis in (1, 0):
             nearest = gaps.min(axis, keepdims=True)
@@ -218,7 +223,7 @@ def _fit(drawing: Outline, logo: Logo, start: Start) -> Match:
     for step, s in enumerate(np.multiply(_SCALES, logo.scale)):
         targets = y + slips[owners]
         # What has no pull is put out of reach.
-        sources = laid + 3j * (left_out & (step < _TRUSTED))
+        sources = laid + 3j * (left_out & (start.apart or step < _TRUSTED))
         plan = kernel(
             embed(sources, _turn(u, warp), s),
             embed(targets + 3 * ~kept[owners], outline.directions, s),
@@ -239,6 +244,7 @@ def _fit(drawing: Outline, logo: Logo, start: Start) -> Match:
         layout=start.layout,
         warp=warp,
         slips=slips,
+        apart=~start.kept & start.apart,
         laid=laid,
     )
 

@@ -28,6 +28,7 @@ from logo_embed.study.framed import FramedStudy
 
 _APART = 0.1  # Of the longer side of all the ink. A smaller gap leaves one cluster.
 _CLEAR = 0.2  # Of the drawing's longer side. A nearer part belongs to it, if only as an error.
+_SPACED = 1.5  # The same, of the gaps between the drawing's own neighbouring clusters.
 _EPSILON = 0.02  # Of the longer side. Faithful drawings differ by this, so nearer is no better.
 _MOVES = (0.1, 0.2, 0.4)  # How much further out a part may be, over the logo's longer side.
 _MOST = 0.4  # Of the weight that is set aside at once. More is a second drawing, not a note.
@@ -169,9 +170,10 @@ def _choose_drawing(ink: _Ink, logo: _Logo) -> np.ndarray:
             inside = np.isin(np.arange(len(hulls)), chosen)
             own, share = ink.points[inside[ink.clusters]], weights[inside].sum() / weights.sum()
             gaps = _measure_gaps(hulls[inside].max(axis=0, keepdims=True), hulls[~inside])
-            if (gaps >= _CLEAR * _longer_side(own)).all() and share > 1 - (
-                _MOST if logo.flat else _SLIGHT
-            ):
+            # The letters of a widely spaced word lie as far from each other as a note would.
+            spacing = np.sort(_measure_gaps(hulls[inside], hulls[inside]))[:, :2].max()
+            clear = (gaps >= max(_CLEAR * _longer_side(own), _SPACED * spacing)).all()
+            if clear and share > 1 - (_MOST if logo.flat else _SLIGHT):
                 costs[chosen] = max(_measure_distance(own, logo), _EPSILON) / share
     return np.isin(ink.clusters, min(costs, key=costs.__getitem__))
 

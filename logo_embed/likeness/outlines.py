@@ -6,6 +6,7 @@ direction is exp(2iθ), the same whichever way a curve runs, and is shorter wher
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -19,6 +20,14 @@ _INTRICATE = 10 * SIDE  # Pixels of edge. With more, points lie too far apart to
 _SPECK = 12  # Pixels of area.
 _POINTS = 200  # About the most that an outline has. Matching takes time in their square.
 _CROWD = 0.04  # Curves within about this distance crowd each other.
+
+
+class Penwork(NamedTuple):
+    """What no stretching changes much in a figure of lines."""
+
+    ends: int
+    forks: int
+    length: int  # Pixels.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,13 +69,34 @@ class Outline:
         return ~np.isin(np.arange(len(self.places)), self.readings[:, 0])
 
     @cached_property
+    def faint(self) -> np.ndarray:
+        """For each point, whether it only parts two neighbouring hues, such as red and orange."""
+        regions, pixels = self.regions.astype("int16"), to_pixels(self.points)
+        high, low = dilate(regions, 1)[*pixels], -dilate(-regions, 1)[*pixels]
+        one, other = np.r_[0, self.palette][np.stack([high, low])]
+        return (high != low) & (abs(one * other) > 0.5) & (abs(one - other) < 0.9)
+
+    @cached_property
     def weights(self) -> np.ndarray:
         """w = length / the length of curve nearby, scaled to sum to 1.
 
-        Crowded detail is seldom drawn line for line, and finds partners by chance.
+        Crowded detail is seldom drawn line for line, and finds partners by chance. A faint edge
+        counts for a third, since it may be traced in one picture and not in the other.
         """
         weights = self.lengths / (nearness(self.points, self.points, _CROWD) @ self.lengths)
+        weights[self.faint] /= 3
         return weights / weights.sum()
+
+    @cached_property
+    def penwork(self) -> Penwork | None:
+        """None unless one pen could have made it all."""
+        inked = self.regions > 0
+        if len(self.palette) != 1 or not dilate(~inked, BOLD + 3).all():
+            return None
+        skeleton = skimage.morphology.skeletonize(inked)
+        neighbours = skeleton * scipy.ndimage.convolve(skeleton * 1, np.ones((3, 3), int)) - 1
+        forks = scipy.ndimage.label(dilate(neighbours > 2, 2))[1]
+        return Penwork(int((neighbours == 1).sum()), forks, int(skeleton.sum()))
 
     @cached_property
     def ink(self) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import scipy
 import skimage
 
 from logo_embed.likeness.outlines import BOLD, Outline, link_strokes, to_pixels, to_places
-from logo_embed.likeness.regions import SIDE, dilate, resize
+from logo_embed.likeness.regions import SIDE, close, dilate, resize
 
 _MOST = 20
 _LEAST = 0.022  # Of the outline. A smaller part joins its neighbour,
@@ -64,15 +64,29 @@ def _add_figures(shapes: np.ndarray) -> np.ndarray:
     """Add the figures that paper makes within a shape, such as a white letter on a tile."""
     pieces = shapes.copy()
     for shape in sorted(skimage.measure.regionprops(shapes), key=lambda shape: shape.area_filled):
-        holes, view = shape.image_filled & ~shape.image, pieces[shape.slice]
+        holes, view = _find_holes(shape.image), pieces[shape.slice]
         if max(holes.shape) < _LETTER:
             view[holes & (view > 0)] = shape.label
             continue
         for hole in skimage.measure.regionprops(skimage.measure.label(holes, connectivity=1)):
             bare = hole.coords[view[*hole.coords.T] == 0]
-            if max(_SPECK, 0.6 * hole.area) <= len(bare) < _COUNTER * shape.area_filled:
+            if len(bare) >= max(_SPECK, 0.6 * hole.area) and hole.area < _COUNTER * (
+                shape.area + holes.sum()
+            ):
                 view[*bare.T] = pieces.max() + 1
     return pieces
+
+
+def _find_holes(shape: np.ndarray) -> np.ndarray:
+    """What a shape encloses. A broad one's inlets count too, if their mouths are narrow."""
+    filled = scipy.ndimage.binary_fill_holes(shape)
+    if not dilate(~np.pad(shape, 1), BOLD).all():
+        closed = scipy.ndimage.binary_fill_holes(close(filled, 2 * BOLD))
+        inlets = skimage.measure.label(closed & ~filled, connectivity=1)
+        mouths = np.bincount(inlets.ravel(), dilate(~np.pad(closed, 1), 1)[1:-1, 1:-1].ravel())
+        shores = np.bincount(inlets.ravel(), dilate(filled, 1).ravel())
+        filled |= (inlets > 0) & (mouths < 0.15 * shores)[inlets]
+    return filled & ~shape
 
 
 def _split_into_strokes(shape: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ def find_regions(picture: np.ndarray, *, printed: bool) -> tuple[np.ndarray, ...
     """SIDE×SIDE numbers of paints, with 0 for paper; the colours of paints 1 and up; and the gaps
     of scribbled fills, which the paints have closed. A `printed` picture is no drawing.
     """
-    paints, palette = _separate_paints(resize(picture))
+    paints, palette = _separate_paints(resize(picture), printed)
     regions, gaps = paints.copy(), _find_hatching(paints > 0, printed)
     for paint in range(1, len(palette) + 1):
         regions[gaps & close(paints == paint, 2)] = paint
@@ -85,7 +85,7 @@ def _spread(image: np.ndarray, radius: int) -> np.ndarray:
     return dilate(image, radius) + dilate(-image, radius)
 
 
-def _separate_paints(shades: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _separate_paints(shades: np.ndarray, printed: bool) -> tuple[np.ndarray, np.ndarray]:
     """Take the commonest paint, set aside all that is like it, and repeat."""
     strength = 1 - shades.min(axis=0)
     peak = dilate(strength, 1)
@@ -95,7 +95,9 @@ def _separate_paints(shades: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sample = np.flatnonzero((strength > 0.9 * peak)[inked])
     sample = sample[:: max(1, len(sample) // 300)]
     even = (_spread(shades, 2).max(axis=0) < 0.05)[inked][sample]
-    alike = abs(colours[sample, None] - colours[sample]) < 0.45
+    alike = (
+        abs(colours[sample, None] - colours[sample]) < np.where(even & printed, 0.3, 0.45)[:, None]
+    )
     # Tone parts only even areas: along a line, it varies with the pen's pressure.
     alike &= ~even | (even[:, None] & (abs(tones[sample, None] - tones[sample]) < 0.15))
     chosen = []

@@ -17,6 +17,8 @@ from logo_embed.likeness.regions import dilate
 
 _CELLS, _SPAN = 40, 1.2  # A map's cells along a side, and that side in sides of the frame.
 _BEARINGS = np.exp(2j * np.pi * np.arange(8) / 8)
+_COMPASS = np.exp(2j * np.pi * np.arange(32) / 32)
+_RIM = 0.025  # How far inside its convex hull a drawing's rim reaches.
 _BLUR = 2  # Of the maps, in units of s.
 _SAMPLE = 70  # Points that are enough to judge by.
 _MOST_TILT = 0.2  # Radians.
@@ -28,6 +30,7 @@ class Start(NamedTuple):
     mirrored: bool  # Whether the drawing is flipped left to right before the warp.
     affine: np.ndarray  # t, a and b of the warp.
     kept: np.ndarray  # The drawing's points that it rests on.
+    apart: bool  # Whether the others are a mark of their own, and not only one side.
     layout: int
 
 
@@ -36,7 +39,7 @@ def list_starts(drawing: Outline, logo: Logo, *, mirrored: bool, whole: bool) ->
     x, u = drawing.points, drawing.tangents
     if mirrored:
         x, u = -x.conj(), u.conj()
-    shares = np.ones((1, len(x)), bool) if whole else _list_shares(drawing)
+    shares, marks = (np.ones((1, len(x)), bool), 1) if whole else _list_shares(drawing)
     ys, present, boxes, maps = (each[: 1 if whole else None] for each in _lay_out(logo))
     tilts = _measure_tilts(x, shares, logo.outline.points)
     centres, halves = (each[:, None] for each in _box(x * tilts[:, None], shares))
@@ -45,7 +48,7 @@ def list_starts(drawing: Outline, logo: Logo, *, mirrored: bool, whole: bool) ->
     t = boxes[:, 0] - a * centres - b * centres.conj()
     affines = np.stack([t, a * tilts[:, None], b * tilts[:, None].conj()], axis=-1)
     if whole:
-        return [Start(0, mirrored, affines[0, 0], shares[0], 0)]
+        return [Start(0, mirrored, affines[0, 0], shares[0], False, 0)]
 
     # Shares×layouts×points, each way.
     t, a, b = np.moveaxis(affines.astype("complex64")[..., None], 2, 0)
@@ -63,7 +66,14 @@ def list_starts(drawing: Outline, logo: Logo, *, mirrored: bool, whole: bool) ->
     )
     order = np.r_[0, 1 + np.argsort(costs.ravel()[1:])[:8]]
     return [
-        Start(float(costs[share, layout]), mirrored, affines[share, layout], shares[share], layout)
+        Start(
+            float(costs[share, layout]),
+            mirrored,
+            affines[share, layout],
+            shares[share],
+            share < marks,
+            layout,
+        )
         for share, layout in zip(*divmod(order, len(ys)), strict=True)
     ]
 
@@ -77,8 +87,11 @@ def _judge(support: np.ndarray, weights: np.ndarray, kept: np.ndarray) -> np.nda
 
 
 @lru_cache(maxsize=1)  # The mirror image has the same.
-def _list_shares(drawing: Outline) -> np.ndarray:
-    """Sets of points: all, all but an outer mark, all but one side, and all but the rim."""
+def _list_shares(drawing: Outline) -> tuple[np.ndarray, int]:
+    """Sets of points: all, all but an outer mark, all but the rim, all but one side, and the core.
+
+    The number says how many of the first three kinds there are.
+    """
     x = drawing.points
     marks = dilate(skimage.measure.label(drawing.regions, connectivity=2), 1)[*to_pixels(x)]
     sizes = np.bincount(marks, drawing.lengths)
@@ -89,9 +102,14 @@ def _list_shares(drawing: Outline) -> np.ndarray:
     outer = others[abs(np.array(_box(x, others)) - box).max(axis=0) > 0.02]
     across, down = (x - box[0]).real / box[1].real, (x - box[0]).imag / box[1].imag
     sides = [side < end for side in (across, -across, down, -down) for end in (0.66, 0.34)]
-    cores = [np.maximum(abs(across), abs(down)) < end for end in (0.8, 0.62)]
-    shares = np.vstack([whole, outer, sides, cores])
-    return shares[shares.sum(axis=1) >= min(10, len(x))]
+    core = np.maximum(abs(across), abs(down)) < 0.62
+    reaches = (x[:, None] * _COMPASS).real
+    inner = (reaches.max(axis=0) - reaches).min(axis=1) > _RIM
+    apart, cut = (
+        each[each.sum(axis=1) >= min(10, len(x))]
+        for each in (np.vstack([whole, outer, inner]), np.vstack([sides, core]))
+    )
+    return np.vstack([apart, cut]), len(apart)
 
 
 @lru_cache(maxsize=64)

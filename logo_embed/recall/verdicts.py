@@ -10,13 +10,15 @@ from logo_embed.likeness.layouts import Logo
 from logo_embed.recall.naming import Version
 from logo_embed.recall.records import Attempt, Colours
 
-_LOGO, _LOOK = 0.3, 0.4  # It is the logo if J / (1 + detail) < _LOGO + _LOOK · its place.
-_MIRRORED_PLACE = 0.7  # What a mirror image is allowed, since the ruler counts it against it.
-_BETTER = 0.72  # Another picture must have this share of the cost, or less,
-_LIKE = 0.45  # and a misfit / (1 + detail) under this.
+# It is the logo if its cost, with the price of colours halved, is under a + b · its place.
+_PICTURE, _WORD = (0.3, 0.4), (0.2, 0.25)  # a and b. Any letters partly fit any others.
+_MIRRORED_PLACE = 0.55  # What a mirror image is allowed, since the ruler counts it against it.
+_MOST_DETAIL = 0.6
+_BETTER, _MARGIN = 0.72, 0.15  # Another picture must have this share of the cost, and this less,
+_LIKE, _VERY_LIKE = 0.45, 0.27  # and a misfit under this. Plain handwriting needs the second.
 _OTHER_PLACE = 0.9  # On another brand's ruler.
-_WRITING = 0.75
-_WELL_DRAWN = 0.68  # Place, up to 1, times fidelity. A drawing with an error cannot reach it.
+_SCRIBBLED, _WRITTEN = 0.16, 0.75  # As `Sightings.writing` has them.
+_WELL_DRAWN = 0.65  # The root of the place, up to 1, times the fidelity.
 
 
 class Rival(NamedTuple):
@@ -39,13 +41,24 @@ class Evidence:
     logo_coloured: bool | None  # None where colour is not graded.
 
     @property
+    def written(self) -> bool:
+        return self.writing > _WRITTEN
+
+    @property
+    def scribbled(self) -> bool:
+        """A tangle has curves everywhere, and so fits anything a little."""
+        return self.writing < _SCRIBBLED and self.place < 0.6 and self.faults.cost > 0.4
+
+    @property
     def is_logo(self) -> bool:
-        place = max(self.place, _MIRRORED_PLACE * (self.faults.mirrored > FOUND))
-        return _allow(self.faults.cost, self.version.logo) < _LOGO + _LOOK * min(place, 1.2)
+        faults, (a, b) = self.faults, _WORD if self.written else _PICTURE
+        place = max(self.place, _MIRRORED_PLACE * (faults.mirrored > FOUND))
+        cost = _allow(faults.cost - faults.recolouring / 2, self.version.logo)
+        return cost < a + b * min(place, 1.2) and not self.scribbled
 
     @property
     def well_drawn(self) -> bool:
-        return min(self.place, 1) * self.faults.fidelity > _WELL_DRAWN
+        return np.clip(self.place, 0, 1) ** 0.5 * self.faults.fidelity > _WELL_DRAWN
 
     @property
     def colours(self) -> Colours | None:
@@ -58,7 +71,7 @@ class Evidence:
     @property
     def may_be_lure(self) -> bool:
         """Whether to try its brand's lures: it fits the logo loosely enough for one to win."""
-        return True
+        return self.faults.cost > 1.5 * _MARGIN and not self.scribbled
 
     def may_be_brand(self, place: float) -> bool:
         """Whether to try the logo on whose ruler it has this place."""
@@ -69,12 +82,11 @@ def judge(evidence: Evidence, lure: Rival | None, brand: Rival | None) -> Attemp
     """The verdict on a drawing, given the lure and the other brand that it fits best."""
     faults, version = evidence.faults, evidence.version
     missing = version.list_missing(faults)
-    written = evidence.writing > _WRITING
     if lure and _prefers(evidence, lure):
         return Attempt(drew="lure", instead=lure.name)
     if brand and _prefers(evidence, brand):
         return Attempt(drew="other_brand", instead=brand.name)
-    if written and not version.is_lettering():
+    if evidence.written and not version.is_lettering():
         # The logo's own word in its own colours is the logo without its symbol.
         plain = not (evidence.coloured and evidence.colours == "right")
         if not evidence.is_logo or (plain and version.is_lettering(missing)):
@@ -90,8 +102,11 @@ def judge(evidence: Evidence, lure: Rival | None, brand: Rival | None) -> Attemp
         missing=missing,
         added=faults.added > FOUND,
     )
-    faultless = not missing and attempt.colours in ("right", None)
-    return replace(attempt, near_perfect=faultless and evidence.well_drawn)
+    faultless = not (missing or attempt.mirrored or attempt.added) and attempt.colours in (
+        "right",
+        None,
+    )
+    return replace(attempt, near_perfect=faultless and bool(evidence.well_drawn))
 
 
 def defer_to_grades(
@@ -117,10 +132,13 @@ def defer_to_grades(
 
 
 def _prefers(evidence: Evidence, rival: Rival) -> bool:
-    better = rival.misfit < _BETTER * evidence.faults.cost
-    return better and _allow(rival.misfit, rival.logo) < _LIKE
+    cost = evidence.faults.cost
+    # The name in black pen fits any picture that has the name in it.
+    plain = evidence.written and not evidence.coloured and not rival.logo.is_lettering()
+    alike = _allow(rival.misfit, rival.logo) < (_VERY_LIKE if plain else _LIKE)
+    return alike and rival.misfit < min(_BETTER * cost, cost - _MARGIN)
 
 
 def _allow(cost: float, logo: Logo) -> float:
     """A cost, lowered for a logo that nobody would draw line for line."""
-    return cost / (1 + find_tolerances(logo).detail)
+    return cost / (1 + min(find_tolerances(logo).detail, _MOST_DETAIL))
