@@ -1,6 +1,6 @@
 """What people misremembered, in sentences for a client. They name no option and no column."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from logo_embed.analysis.findings import Finding, Findings, Kind
 from logo_embed.analysis.group_findings import GroupShare
@@ -33,7 +33,7 @@ def list_headlines(scores: Summary, most: int, rest: str | None = None) -> list[
     raised, sentences = choose_findings(scores.findings.of_brands), []
     if perfect := scores.findings.overall.get("near_perfect"):
         sentences.append(describe_finding(perfect))
-    sentences += map(describe_finding, raised[:most])
+    sentences += map(describe_finding, choose_headlines(raised, most))
     if rest and raised[most:]:
         sentences.append(f"The rest, {count_of(len(raised) - most, 'finding')}, are in {rest}.")
     if scores.recall.absent:
@@ -47,6 +47,16 @@ def choose_findings(findings: Iterable[Finding]) -> list[Finding]:
     """Those above noise, strongest first: by the share that the interval vouches for."""
     raised = _drop_totals([finding for finding in findings if finding.above_noise])
     return sorted(raised, key=lambda finding: -(finding.share.low or 0))
+
+
+def choose_headlines(raised: Sequence[Finding], most: int) -> list[Finding]:
+    """The strongest, in their order. A brand's second of one kind waits for all the others.
+
+    Otherwise one forgotten word would fill the list with its letters.
+    """
+    firsts = {(each.brand, each.kind): each for each in reversed(raised)}
+    chosen = sorted(raised, key=lambda each: firsts[each.brand, each.kind] is not each)[:most]
+    return [each for each in raised if each in chosen]
 
 
 def choose_overall(findings: Findings) -> list[Finding]:

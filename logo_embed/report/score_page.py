@@ -70,7 +70,7 @@ def format_score_page(scores: Summary) -> str:
         group_axis=axis([group.likeness for each in scores.comparisons for group in each.groups]),
         tau_axis=Axis.around(taus, -1, 1),
         raised=raised,
-        headlines=[exhibits[finding] for finding in raised[:MAX_HEADLINES]],
+        headlines=[exhibits[f] for f in score_findings.choose_headlines(raised, MAX_HEADLINES)],
         overall=[
             Exhibit(finding, score_samples.choose_among(finding.rows, shown), {})
             for finding in score_findings.choose_overall(scores.findings)

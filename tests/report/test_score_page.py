@@ -77,6 +77,15 @@ def test_the_findings_come_first_and_open_on_their_drawings():
     assert format_scores(scores).startswith("64% of all drawings were near perfect.\n57% of")
 
 
+def test_one_forgotten_word_does_not_crowd_out_other_findings():
+    letters, grades = tuple("abcdefghijkl"), make_up_grades([0] * 40, range(40))
+    attempts = [draw_logo(missing=letters)] * 25 + [draw_logo(mirrored=True)] * 15
+    scores = summarise(grades, make_up_recall(grades, attempts, logos=(remember(*letters),)))
+
+    assert "wrong way round" in cut(render(scores), '<section id="findings', "</section>")
+    assert "wrong way round" in format_scores(scores)
+
+
 def test_a_brand_shows_its_parts_and_colours_and_keeps_rare_errors_apart():
     article = find_brand(render(misremember()), "Acme")
 
