@@ -26,7 +26,7 @@ FOUND = 0.5  # The evidence beyond which a fault counts as found.
 
 _FLOOR = 0.25
 # The measures at which each fault's evidence is 1/2.
-_MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.12, 0.21, 0.26, 0.22, 0.22
+_MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.12, 0.205, 0.26, 0.22, 0.22
 _SYMMETRIC = 0.028  # Tracing alone can make a logo differ from its mirror image by 0.02.
 _LENIENCE = 1.5  # Whether a part is there at all is judged at this multiple of s.
 # A curve may only be misshapen or displaced: the width in s of the window in which one is sought,

@@ -9,7 +9,7 @@ from logo_embed.recall.records import Swatch
 
 _NAMES = "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black"
 _RED, _ORANGE, *_, _BROWN, _BLACK = range(len(_NAMES))
-_HUES = 17, 42, 68, 172, 258, 310, 342  # Degrees at which each of the first names ends.
+_HUES = 17, 39, 68, 172, 258, 310, 342  # Degrees at which each of the first names ends.
 _LEAST = 0.02  # Of the ink. Less is a blend where two colours meet.
 
 

@@ -11,7 +11,7 @@ from logo_embed.recall.naming import Version
 from logo_embed.recall.records import Attempt, Colours
 
 # It is the logo if its cost, with the price of colours halved, is under a + b · its place.
-_PICTURE, _WORD = (0.3, 0.4), (0.2, 0.25)  # a and b. Any letters partly fit any others.
+_PICTURE, _WORD = (0.35, 0.5), (0.2, 0.25)  # a and b. Any letters partly fit any others.
 _MIRRORED_PLACE = 0.55  # What a mirror image is allowed, since the ruler counts it against it.
 _MOST_DETAIL = 0.6
 _BETTER, _MARGIN = 0.72, 0.15  # Another picture must have this share of the cost, and this less,
