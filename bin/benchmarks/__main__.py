@@ -13,6 +13,7 @@ from benchmarks.embedding import measure_embedding
 from benchmarks.grading import measure_grading, race_script
 from benchmarks.grounds import measure_grounds
 from benchmarks.planted import measure_planted_errors
+from benchmarks.recall import measure_recall
 from benchmarks.scaling import measure_largest, measure_scaling
 from benchmarks.training import measure_models, measure_precisions, race_peers
 from logo_embed.report.formatting import format_number, format_table
@@ -25,6 +26,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "script": race_script,
     "grading": measure_grading,
     "planted": measure_planted_errors,
+    "recall": measure_recall,
     "grounds": measure_grounds,
     "embedding": measure_embedding,
     "scaling": measure_scaling,
@@ -35,7 +37,8 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
 @click.command()
 @click.option("--study", required=True, type=FOLDER, help="A study with ratings.")
 @click.option("--peers", required=True, type=FOLDER, help="The peers' scripts, and their judge.")
-@click.option("--logos", type=FOLDER, help="For planted: the folder of make.py.")
+@click.option("--logos", type=FOLDER, help="For planted and recall: the folder of make.py.")
+@click.option("--glyphs", type=FOLDER, help="For recall: a folder with study/ and truth.csv.")
 @click.option("--awkward", type=FOLDER, help="For grounds: the folder of harder.py.")
 @click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run just this part.")
 @click.option("--models", help="For models, precision and largest. Each is MODEL or MODEL:RECIPE.")
@@ -45,6 +48,7 @@ def main(
     study: Path,
     peers: Path,
     logos: Path | None,
+    glyphs: Path | None,
     awkward: Path | None,
     only: tuple[str, ...],
     models: str | None,
@@ -55,7 +59,15 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         named = models.split(",") if models else []
         bench = Bench(
-            study, peers, logos, awkward, Path(scratch), keep or Path(scratch), named, range(seeds)
+            study,
+            peers,
+            logos,
+            glyphs,
+            awkward,
+            Path(scratch),
+            keep or Path(scratch),
+            named,
+            range(seeds),
         )
         for part in only or PARTS:
             with empty_cache():

@@ -68,7 +68,8 @@ class Bench:
     study: Path
     peers: Path
     logos: Path | None  # The script that writes model-made drawings of logos.
-    awkward: Path | None  # The one that puts real drawings on paper and canvases.
+    glyphs: Path | None  # Real handwriting with planted errors.
+    awkward: Path | None  # The script that puts real drawings on paper and canvases.
     scratch: Path
     inputs: Path  # Where generated studies and photos go.
     models: list[str]  # Empty for each part's own choice.

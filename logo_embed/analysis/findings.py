@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -15,7 +15,7 @@ from logo_embed.metrics.proportions import (
     wilson_interval,
 )
 from logo_embed.metrics.significance import correct_by_holm
-from logo_embed.recall.records import NOISE, Drew, Recall
+from logo_embed.recall.records import LETTERING, NOISE, Drew, Recall
 from logo_embed.study.framed import FramedStudy
 from logo_embed.study.records import Study
 
@@ -24,6 +24,7 @@ Kind = Literal[Drew, "near_perfect", "mirrored", "wrong_colours", "no_colour", "
 Among = Literal["asked", "logo", "version"]
 
 _NO_ERRORS = ("logo", "near_perfect")
+_MOST = 0.7  # A drawing that lacks more of its letters has left out the lettering.
 _LEVEL = 0.025  # One side of a 95% interval.
 
 
@@ -35,6 +36,7 @@ class Tally:
     kind: Kind
     part: str | None  # The name of a part, a lure or another brand. None for any.
     among: Among
+    is_letter: bool = False  # Whether the part is one of those in LETTERING.
     rows: np.ndarray = field(repr=False)  # Those that show it.
     told: np.ndarray = field(repr=False)  # Those of which it can be told, `rows` among them.
 
@@ -135,15 +137,17 @@ def _tally_brand(study: Study, recall: Recall, brand: str, rows: np.ndarray) -> 
     missing = {row: a.missing for row, a in logos.items() if a.missing is not None}
     yield from tally("missing", "logo", {row: bool(parts) for row, parts in missing.items()})
     versions = {logos[row].version for row in missing}
+    among: Among = "version" if len(versions) > 1 else "logo"
     for version in sorted(v for v in versions if v is not None):
         judged = [row for row in missing if logos[row].version == version]
-        for part in recall.logos[version].parts:
-            yield from tally(
-                "missing",
-                "version" if len(versions) > 1 else "logo",
-                {row: part.name in missing[row] for row in judged},
-                part.name,
-            )
+        logo = recall.logos[version]
+        for part in logo.parts:
+            lost = {row: part.name in missing[row] for row in judged}
+            for each in tally("missing", among, lost, part.name):
+                yield replace(each, is_letter=part.name in logo.letters)
+        if letters := set(logo.letters):
+            lost = {row: len(letters & {*missing[row]}) > _MOST * len(letters) for row in judged}
+            yield from tally("missing", among, lost, LETTERING)
     yield from tally("added", "logo", {row: a.added for row, a in logos.items()})
 
 

@@ -93,16 +93,23 @@ def _adjust(
         sizes = jackknife.shares(counted, groups, width)
         return sizes, sizes.sum(axis=0), divide((sizes**2).sum(axis=0), sizes.sum(axis=0))
 
+    def vary(n: np.ndarray) -> np.ndarray:
+        """Adjusting can leave a share a hair above 0, beside which any error would look huge."""
+        least = divide(np.full(width, 0.5), n)
+        mixed = (marked > 0) & (marked < counts[0].sum(axis=0))
+        return binomial_variance(mixed * p.clip(least, 1 - least), n)
+
+    marked = sums[0].sum(axis=0)
     sizes, n, worst = weigh(1)
     error, freedom = standard_error(adjusted.means, sizes)
-    effect = design_effect(error**2, binomial_variance(p, n), freedom, n, worst)
-    found = Proportions(sums[0].sum(axis=0), n, p, n / effect)
+    effect = design_effect(error**2, vary(n), freedom, n, worst)
+    found = Proportions(marked, n, p, n / effect)
 
     # A brand that only one group drew says nothing of a difference.
     sizes, n, worst = weigh(np.count_nonzero(counts[0], axis=1)[brands] > 1)
     gaps = np.stack([adjusted.difference(group, 0) for group in range(width)], axis=1)
     error, freedom = standard_error(gaps, sizes, sizes[:, :1])
-    independent = binomial_variance(p, n)
+    independent = vary(n)
     effect = design_effect(
         error**2, independent + independent[0], freedom, n + n[0], np.maximum(worst, worst[0])
     )

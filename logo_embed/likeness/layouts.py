@@ -96,6 +96,12 @@ class Logo:
         alike = areas.max() < 2.5 * np.median(areas) and heights.max() < 1.7 * np.median(heights)
         return bool(alike and self._find_row(parts[heights.argmax()])[parts].all())
 
+    def find_lettering(self) -> np.ndarray:
+        """Mark the longest row of letters in a logo that is more than letters."""
+        rows = [*map(self._find_row, range(len(self.shares))), *(kept for kept, _ in self.layouts)]
+        words = [] if self.is_lettering() else filter(self.is_lettering, rows)
+        return max(words, key=np.count_nonzero, default=np.zeros(len(self.shares), bool))
+
     @cached_property
     def _boxes(self) -> np.ndarray:
         """Parts×2×2: the least and the greatest x and y of each."""

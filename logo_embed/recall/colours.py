@@ -5,12 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 from PIL import Image
 
+from logo_embed.likeness.regions import dilate
 from logo_embed.recall.records import Swatch
 
 _NAMES = "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black"
 _RED, _ORANGE, *_, _BROWN, _BLACK = range(len(_NAMES))
-_HUES = 17, 39, 68, 172, 258, 310, 342  # Degrees at which each of the first names ends.
-_LEAST = 0.02  # Of the ink. Less is a blend where two colours meet.
+_HUES = 17, 38, 68, 172, 258, 310, 342  # Degrees at which each of the first names ends.
+_LEAST = 0.02  # Of the ink. Less would not show in a bar of swatches.
 
 
 def is_coloured(pictures: np.ndarray) -> np.ndarray:
@@ -36,15 +37,21 @@ def list_swatches(pictures: Iterable[np.ndarray]) -> tuple[Swatch, ...]:
 
 def _count_colours(picture: np.ndarray) -> np.ndarray:
     """For each name, the sums of red, green and blue over its pixels, and their number."""
-    pixels = picture[::2, ::2].reshape(-1, 3)
-    pixels = pixels[np.minimum(np.minimum(pixels[:, 0], pixels[:, 1]), pixels[:, 2]) < 140]
-    if not len(pixels):
+    image = picture[::2, ::2]
+    inked = np.minimum(np.minimum(image[..., 0], image[..., 1]), image[..., 2]) < 140
+    if not len(pixels := image[inked]):
         return np.zeros((len(_NAMES), 4))
     hue, _, value = np.asarray(Image.fromarray(pixels[None]).convert("HSV"))[0].T.astype(float)
     names = np.searchsorted(_HUES, hue * 360 / 255) % len(_HUES)
     names[(names == _ORANGE) & (value < 170)] = _BROWN
     # As in `regions.to_colour`, thinning an ink with white leaves its saturation as it is.
-    lowest = pixels.min(axis=1)
+    lowest = np.minimum(np.minimum(pixels[:, 0], pixels[:, 1]), pixels[:, 2])
     names[value - lowest < 0.2 * (255 - lowest)] = _BLACK
-    members = (names == np.arange(len(_NAMES))[:, None]).astype("float32")
-    return members @ np.c_[pixels, np.ones(len(pixels))].astype("float32")
+    # Where blue meets yellow there is green. So a pixel counts only if those beside it have much
+    # the same hue: the cosines and the sines of theirs differ little.
+    turns = np.exp(2j * np.pi * hue / 255) * (names != _BLACK)
+    ends = np.full((4, *inked.shape), -1, "float32")
+    ends[:, inked] = turns.real, turns.imag, -turns.real, -turns.imag
+    even = dilate(ends, 1).sum(axis=0)[inked] < 0.4
+    members = (names == np.arange(len(_NAMES))[:, None]) & even
+    return members.astype("float32") @ np.c_[pixels, np.ones(len(pixels))].astype("float32")

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from logo_embed.arrays import map_chunks
-from logo_embed.catalogue import LIKENESS
 from logo_embed.grades import Grades, Sightings
 from logo_embed.likeness.faults import Faults
 from logo_embed.likeness.pairs import find_logo, list_faults, measure_misfits
@@ -31,9 +30,9 @@ _PHOTOGRAPHS = (
     "photograph need not follow its outline, direction or colours, so errors in those would be "
     "guesses. Only the drawings with nothing on them are counted."
 )
-_OTHER_MODEL = (
-    "The saved model that graded the drawings does not compare outlines, so it cannot tell what "
-    "was misremembered. Only the drawings with nothing on them are counted."
+_SAVED_MODEL = (
+    "The saved model that graded the drawings does not compare their outlines with flat logos, so "
+    "it cannot tell what was misremembered. Only the drawings with nothing on them are counted."
 )
 
 
@@ -47,7 +46,7 @@ def find_recall(grades: Grades) -> Recall:
     """Say what each attempt is a drawing of, and what it gets wrong."""
     framed, sightings = grades.framed, grades.sightings
     if sightings is None:
-        return tell_only_blanks(grades, _PHOTOGRAPHS if grades.model == LIKENESS else _OTHER_MODEL)
+        return tell_only_blanks(grades, _PHOTOGRAPHS if grades.trained_on is None else _SAVED_MODEL)
     versions, fits = _divide_references(framed), _list_fits(framed, sightings)
     evidence = _gather_evidence(framed, sightings, versions, fits)
     lures = _fit_lures(framed, evidence)

@@ -10,7 +10,7 @@ from logo_embed.likeness.faults import FOUND, Faults, measure_conspicuity, weigh
 from logo_embed.likeness.layouts import Logo
 from logo_embed.likeness.parts import find_owners
 from logo_embed.likeness.regions import dilate
-from logo_embed.recall.records import Part
+from logo_embed.recall.records import LETTERING, Part
 from logo_embed.study.lures_and_parts import NamedPart
 from logo_embed.study.names import name_key
 
@@ -36,6 +36,14 @@ class Version:
             self.logo.owners, gone * self.logo.outline.weights, len(self.logo.shares)
         )
         return self.logo.is_lettering(lost < self.logo.shares / 2)
+
+    def list_letters(self) -> tuple[str, ...]:
+        """The parts that make up the lettering beside a symbol, if they are several."""
+        inside = self.logo.find_lettering()[self.logo.owners]
+        votes = np.bincount(self._owners, inside - 0.5, len(self.parts))
+        letters = tuple(self.parts[place].name for place in np.flatnonzero(votes > 0))
+        taken = name_key(LETTERING) in {name_key(part.name) for part in self.parts}
+        return letters if len(letters) > 2 and not taken else ()
 
     @cached_property
     def _owners(self) -> np.ndarray:

@@ -29,6 +29,7 @@ def overlay(framed: FramedStudy, version: Version, drawn: Mapping[int, Faults]) 
     pictures = framed.pictures[rows]
     return Remembered(
         parts=version.parts,
+        letters=version.list_letters(),
         drawings=len(rows),
         average=_average_drawings(pictures, [drawn[row] for row in rows], version.logo),
         surroundings=_zoom_out(reference),

@@ -10,6 +10,7 @@ Colours = Literal["right", "wrong", "none"]
 
 # A finding is raised on at most this share of faithful drawings, so a lower share shows nothing.
 NOISE = 0.05
+LETTERING = "the lettering"  # What the letters beside a symbol are called together.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,7 @@ class Remembered:
     """One reference, and the drawings of it laid over it. Pictures are framed as it is."""
 
     parts: tuple[Part, ...]
+    letters: tuple[str, ...] = ()  # The names of those that make up LETTERING.
     drawings: int  # How many were laid over it. With none, `average` is white.
     average: np.ndarray  # Side×side×3 bytes.
     # Side×side×3 bytes: the reference, zoomed out to leave room for what was added around it.

@@ -64,10 +64,10 @@ def paint_parts(
     return _to_bytes(scipy.ndimage.gaussian_filter(picture, (0.5, 0.5, 0)))
 
 
-def pick_out(reference: np.ndarray, part: Part) -> np.ndarray:
-    """The logo, faint but for one part."""
+def pick_out(reference: np.ndarray, parts: Sequence[Part]) -> np.ndarray:
+    """The logo, faint but for some parts."""
     picture = _fade(reference)
-    picture[_find_ink(reference, part)] = ADDED.paint(np.array(0.75))
+    picture[_number_pixels(reference, parts) > 0] = ADDED.paint(np.array(0.75))
     return _to_bytes(picture)
 
 

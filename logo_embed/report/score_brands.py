@@ -10,7 +10,7 @@ from markupsafe import Markup
 from logo_embed.analysis.findings import Finding
 from logo_embed.analysis.ranking import BrandScore
 from logo_embed.analysis.scores import Summary
-from logo_embed.recall.records import Part, Remembered
+from logo_embed.recall.records import LETTERING, Part, Remembered
 from logo_embed.report import logo_maps
 from logo_embed.report.pages import Sprites
 from logo_embed.report.score_findings import choose_findings, choose_rare
@@ -121,12 +121,13 @@ def _add_parts(
 ) -> dict[str, Markup]:
     """The parts that these findings say were left out, by name, each picked out on its logo."""
     names = {each.part for each in errors if each.kind == "missing"}
-    pictures = {
-        part.name: logo_maps.pick_out(scores.grades.framed.references[place], part)
-        for place in places
-        for part in scores.recall.logos[place].parts
-        if part.name in names
-    }
+    pictures = {}
+    for place in places:
+        logo, reference = scores.recall.logos[place], scores.grades.framed.references[place]
+        letters = [part for part in logo.parts if part.name in logo.letters]
+        for name, parts in {LETTERING: letters, **{p.name: [p] for p in logo.parts}}.items():
+            if name in names and parts:
+                pictures[name] = logo_maps.pick_out(reference, parts)
     return dict(zip(pictures, sprites.add(np.array([*pictures.values()])), strict=True))
 
 

@@ -6,6 +6,7 @@ from logo_embed.analysis.findings import Finding, Findings, Kind
 from logo_embed.analysis.group_findings import GroupShare
 from logo_embed.analysis.groups import GroupComparison
 from logo_embed.analysis.scores import Summary
+from logo_embed.recall.records import LETTERING
 from logo_embed.report.formatting import format_share
 from logo_embed.study.names import count_of
 
@@ -45,14 +46,14 @@ def list_headlines(scores: Summary, most: int, rest: str | None = None) -> list[
 
 def choose_findings(findings: Iterable[Finding]) -> list[Finding]:
     """Those above noise, strongest first: by the share that the interval vouches for."""
-    raised = _drop_totals([finding for finding in findings if finding.above_noise])
+    raised = _drop_repeats([finding for finding in findings if finding.above_noise])
     return sorted(raised, key=lambda finding: -(finding.share.low or 0))
 
 
 def choose_headlines(raised: Sequence[Finding], most: int) -> list[Finding]:
     """The strongest, in their order. A brand's second of one kind waits for all the others.
 
-    Otherwise one forgotten word would fill the list with its letters.
+    Otherwise one forgotten wreath would fill the list with its leaves.
     """
     firsts = {(each.brand, each.kind): each for each in reversed(raised)}
     chosen = sorted(raised, key=lambda each: firsts[each.brand, each.kind] is not each)[:most]
@@ -67,7 +68,7 @@ def choose_overall(findings: Findings) -> list[Finding]:
 
 def choose_rare(findings: Iterable[Finding]) -> list[Finding]:
     """The errors that someone made but that are not above noise, commonest first."""
-    seen = _drop_totals([finding for finding in findings if finding.count])
+    seen = _drop_repeats([finding for finding in findings if finding.count])
     rare = [finding for finding in seen if finding.above_noise is False]
     return sorted(rare, key=lambda finding: -finding.share.value)
 
@@ -108,7 +109,7 @@ def list_differences(comparison: GroupComparison) -> list[str]:
     found: list[tuple[str, GroupShare]] = []
     for score in others:
         clear = {share.finding: share for share in score.findings if share.clear}
-        found += [(score.group, clear[finding]) for finding in _drop_totals(list(clear))]
+        found += [(score.group, clear[finding]) for finding in _drop_repeats(list(clear))]
     if len({finding.brand for finding in baselines} - {None}) == 1:
         found = [pair for pair in found if pair[1].finding.brand]  # All brands are that one.
     found.sort(key=lambda pair: (pair[1].finding.brand is not None, -_least_gap(pair[1])))
@@ -132,10 +133,18 @@ def _least_gap(share: GroupShare) -> float:
     return min(abs(end or 0) for end in share.difference or (0,))
 
 
-def _drop_totals(findings: list[Finding]) -> list[Finding]:
-    """Without "left out a part" where there is "left out the crown", and so for lures."""
+def _drop_repeats(findings: list[Finding]) -> list[Finding]:
+    """Without "left out a part" where there is "left out the crown", and so for lures. A letter
+    stays beside "left out the lettering" only if it was often lost by itself too.
+    """
     named = {(finding.brand, finding.kind) for finding in findings if finding.part}
-    return [each for each in findings if each.part or (each.brand, each.kind) not in named]
+    whole = {each.brand: each.count for each in findings if each.part == LETTERING}
+    return [
+        each
+        for each in findings
+        if (each.part or (each.brand, each.kind) not in named)
+        and not (each.is_letter and each.count <= 1.5 * whole.get(each.brand, -1))
+    ]
 
 
 def _name_people(finding: Finding) -> str:

@@ -191,3 +191,31 @@ def test_equal_groups_seldom_differ_in_a_finding(within):
         alarms += bool(list_differences(compare(brands, people, waves, attempts)))
 
     assert alarms <= 2
+
+
+def test_a_share_that_adjusting_leaves_near_nought_has_an_ordinary_interval():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        brands, waves = rng.integers(0, 5, 200), rng.integers(0, 2, 200)
+        added = (waves == 0) & (rng.random(200) < 0.2)
+        attempts = [draw_logo(b, added=a) for b, a in zip(brands, added.tolist(), strict=True)]
+
+        second = find(compare(brands, range(200), waves, attempts).groups[1], "added")
+
+        assert second.count == 0
+        assert second.share.high < 0.08
+        assert second.clear
+
+
+def test_letters_that_go_together_are_one_finding():
+    letters = "part 2", "part 3", "part 4", "part 5"
+    logo = replace(remember("crown", *letters), letters=letters)
+    lost = [letters] * 10 + [letters[1:]] * 2 + [("part 5",)] * 10 + [()] * 18
+
+    scores = summarise_one([draw_logo(missing=each) for each in lost], logos=(logo,))
+
+    assert count(scores)["missing", "part 3"] == (12, 40)
+    assert list_headlines(scores, 10)[1:] == [
+        "55% of those who drew Acme's logo left out part 5.",
+        "30% of those who drew Acme's logo left out the lettering.",
+    ]

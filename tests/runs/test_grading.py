@@ -1,6 +1,7 @@
 """Grading and measuring with a saved model."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -137,3 +138,19 @@ def test_a_network_that_tells_logos_apart_poorly_still_knows_a_changed_one(own_s
     change_logo(own_study)
 
     assert api.score(run=run, data=own_study).grades.unlearnt == ("bozuk",)
+
+
+def test_a_saved_model_finds_the_errors_that_score_finds(likeness, visnet, study):
+    afresh, saved, blind = (
+        api.score(data=study, run=run).recall for run in (None, likeness.path, visnet.path)
+    )
+
+    pairs = [
+        (one, other)
+        for one, other in zip(afresh.attempts, saved.attempts, strict=True)
+        if one.drew == other.drew == "logo"
+    ]
+    assert len(pairs) > 60
+    assert all(replace(one, near_perfect=other.near_perfect) == other for one, other in pairs)
+    assert "saved model" in blind.absent
+    assert {attempt.drew for attempt in blind.attempts} == {None}
