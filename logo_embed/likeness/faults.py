@@ -26,7 +26,7 @@ FOUND = 0.5  # The evidence beyond which a fault counts as found.
 
 _FLOOR = 0.25
 # The measures at which each fault's evidence is 1/2.
-_MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.12, 0.205, 0.26, 0.22, 0.22
+_MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.12, 0.205, 0.26, 0.25, 0.22
 _SYMMETRIC = 0.028  # Tracing alone can make a logo differ from its mirror image by 0.02.
 _LENIENCE = 1.5  # Whether a part is there at all is judged at this multiple of s.
 # A curve may only be misshapen or displaced: the width in s of the window in which one is sought,
@@ -216,9 +216,14 @@ def _measure_absence(fit: Match, drawn: Partners, true: Partners) -> np.ndarray:
     rests = (lacks.sum() - lacks) / np.maximum(1 - logo.shares, 1e-6)
     roughness = 1 + 2 * min(0.3, lacks.sum(), *rests[logo.shares < 0.85])
     roughness += 100 * fit.strain + 2 * fit.slip
+    # A narrow letter that is out of place looks lost, but then there are as many marks as ever.
+    found, wanted = (
+        (np.bincount(each.marks, each.lengths) > 0.06).sum() for each in (fit.drawing, logo.outline)
+    )
+    doubt = 1 + 0.6 * logo.letters[logo.owners] * (found >= min(wanted, len(logo.shares)) > 2)
     # Where the colours that were used are right, a part's colour goes missing with it.
     uncoloured = max(0, 1 - own / 0.2) * parts[logo.owners]
-    return _balance(true, drawn, logo.scale, 0.85) * (1 + uncoloured) / roughness
+    return _balance(true, drawn, logo.scale, 0.85) * (1 + uncoloured) / (roughness * doubt)
 
 
 def _find_addition(fit: Match, drawn: Partners, true: Partners) -> tuple[float, np.ndarray]:

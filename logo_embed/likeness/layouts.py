@@ -13,7 +13,6 @@ from logo_embed.likeness.parts import find_owners, split_into_parts, spread
 from logo_embed.likeness.regions import close
 
 _TALLEST_LETTER = 0.4  # In sides of the frame.
-_TOUCH = 0.015  # How far neighbouring letters may overlap.
 
 
 class Layout(NamedTuple):
@@ -81,8 +80,8 @@ class Logo:
             if max(*(rest[0] - low), *(high - rest[1])) > 0.04 and self.shares[part] < 0.7:
                 layouts.append(Layout(kept, still))
             row = self._find_row(part) & kept
-            before = row & (boxes[:, 1, 0] < left + _TOUCH)
-            after = row & (boxes[:, 0, 0] > right - _TOUCH)
+            before = row & (boxes[:, :, 0] < (left, right)).all(axis=1)
+            after = row & (boxes[:, :, 0] > (left, right)).all(axis=1)
             if before.any() and after.any():
                 layouts.append(Layout(kept, (left - boxes[after, 0, 0].min()) * after))
         return layouts
@@ -96,11 +95,12 @@ class Logo:
         alike = areas.max() < 2.5 * np.median(areas) and heights.max() < 1.7 * np.median(heights)
         return bool(alike and self._find_row(parts[heights.argmax()])[parts].all())
 
-    def find_lettering(self) -> np.ndarray:
-        """Mark the longest row of letters in a logo that is more than letters."""
+    @cached_property
+    def letters(self) -> np.ndarray:
+        """Marks the parts of the longest row of letters."""
         rows = [*map(self._find_row, range(len(self.shares))), *(kept for kept, _ in self.layouts)]
-        words = [] if self.is_lettering() else filter(self.is_lettering, rows)
-        return max(words, key=np.count_nonzero, default=np.zeros(len(self.shares), bool))
+        none = np.zeros(len(self.shares), bool)
+        return max(filter(self.is_lettering, rows), key=np.count_nonzero, default=none)
 
     @cached_property
     def _boxes(self) -> np.ndarray:

@@ -88,6 +88,13 @@ class Outline:
         return weights / weights.sum()
 
     @cached_property
+    def marks(self) -> np.ndarray:
+        """For each point, the number of its mark: a connected area of one paint."""
+        return dilate(skimage.measure.label(self.regions, connectivity=2), 1)[
+            *to_pixels(self.points)
+        ]
+
+    @cached_property
     def penwork(self) -> Penwork | None:
         """None unless one pen could have made it all."""
         inked = self.regions > 0

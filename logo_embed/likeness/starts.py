@@ -9,11 +9,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import skimage
 
 from logo_embed.likeness.layouts import Logo
-from logo_embed.likeness.outlines import Outline, to_pixels
-from logo_embed.likeness.regions import dilate
+from logo_embed.likeness.outlines import Outline
 
 _CELLS, _SPAN = 40, 1.2  # A map's cells along a side, and that side in sides of the frame.
 _BEARINGS = np.exp(2j * np.pi * np.arange(8) / 8)
@@ -92,8 +90,7 @@ def _list_shares(drawing: Outline) -> tuple[np.ndarray, int]:
 
     The number says how many of the first three kinds there are.
     """
-    x = drawing.points
-    marks = dilate(skimage.measure.label(drawing.regions, connectivity=2), 1)[*to_pixels(x)]
+    x, marks = drawing.points, drawing.marks
     sizes = np.bincount(marks, drawing.lengths)
     others = marks != np.argsort(-sizes)[:6, None]
     others = others[others @ drawing.lengths > sizes.sum() / 4]

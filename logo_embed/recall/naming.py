@@ -39,11 +39,11 @@ class Version:
 
     def list_letters(self) -> tuple[str, ...]:
         """The parts that make up the lettering beside a symbol, if they are several."""
-        inside = self.logo.find_lettering()[self.logo.owners]
+        inside = self.logo.letters[self.logo.owners]
         votes = np.bincount(self._owners, inside - 0.5, len(self.parts))
         letters = tuple(self.parts[place].name for place in np.flatnonzero(votes > 0))
         taken = name_key(LETTERING) in {name_key(part.name) for part in self.parts}
-        return letters if len(letters) > 2 and not taken else ()
+        return letters if 2 < len(letters) < len(self.parts) and not taken else ()
 
     @cached_property
     def _owners(self) -> np.ndarray:

@@ -179,3 +179,10 @@ def test_beside_a_photograph_only_slight_marks_go(frame):
     flags = [set_notes_aside(frame([logo], drawings)) for logo in (photograph, paint(symbol()))]
 
     assert np.array(flags).tolist() == [[True, False], [True, True]]
+
+
+def test_a_widely_spaced_word_keeps_all_its_letters(frame):
+    spaced = [words(letter, 130 + 170 * i, 400, 150) for i, letter in enumerate("Ikoo")]
+    rings = [ring(400 + 170 * i, 400, 40) for i in range(2)]
+
+    assert not set_notes_aside(frame([paint(*rings)], [paint(*spaced)])).any()
