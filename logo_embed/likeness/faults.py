@@ -123,7 +123,10 @@ def find_faults(drawing: Outline, logo: Logo) -> Faults:
     places = drawn.places - logo.layouts[fit.layout].shifts[fit.nearest[1]]
     # What a scribbled fill leaves bare has edges too.
     stray = logo.hull[*to_pixels(places)] & dilate(drawing.gaps, 4)[*to_pixels(drawing.points)]
-    drawn = drawn._replace(lack=np.where(stray, drawn.lack / 2, drawn.lack))
+    # Where two parts meet, a drawing may give each an edge of its own.
+    x, y = (embed(each.places, 2 * each.directions, 3 * logo.scale) for each in (drawn, true))
+    doubled = kernel(x, y[logo.outline.seams >= 0]).max(axis=1, initial=0)
+    drawn = drawn._replace(lack=drawn.lack * (1 - np.maximum(stray, doubled) / 2))
     absence = _measure_absence(fit, drawn, true)
     added, addition = _find_addition(fit, drawn, true)
     own, others, _ = fit.miscoloured
@@ -206,7 +209,8 @@ def _measure_mirroring(fits: list[Match], asymmetry: np.ndarray) -> float:
     straight, flipped = (float(telling @ lack**2) for lack in lacks)
     # A word that is stretched over a lost symbol can fit those points, but fits worse on the whole.
     gain = (fits[0].cost - fits[1].cost) / (fits[0].cost + fits[1].cost + 1e-9)
-    return max(0, (straight - flipped) / (straight + flipped + 0.005) + 1.3 * gain)
+    better = (straight - flipped) / (straight + flipped + 0.005) + 1.3 * gain
+    return max(0, min(better, _MIRRORED + 4 * (gain + 0.025)))
 
 
 def _measure_absence(fit: Match, drawn: Partners, true: Partners) -> np.ndarray:

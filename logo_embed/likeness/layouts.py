@@ -118,11 +118,8 @@ class Logo:
         They are the largest part, and those on either side of a gap that is by far the widest.
         """
         used = self.shares > 0
-        groups = (
-            [self.shares == self.shares.max()]
-            if self.shares.max() > 1.5 * np.median(self.shares)
-            else []
-        )
+        areas = np.ptp(self._boxes, axis=1).prod(axis=1)
+        groups = [areas == areas.max()] if areas.max() > 1.8 * np.median(areas) else []
         for lows, highs in self._boxes[used].T if used.sum() > 3 else ():
             order = np.argsort(lows)
             gaps = lows[order][1:] - np.maximum.accumulate(highs[order])[:-1]

@@ -69,22 +69,23 @@ class Outline:
         return ~np.isin(np.arange(len(self.places)), self.readings[:, 0])
 
     @cached_property
-    def faint(self) -> np.ndarray:
-        """For each point, whether it only parts two neighbouring hues, such as red and orange."""
+    def seams(self) -> np.ndarray:
+        """For each point between two paints, how unlike they are, from 0 to 2. Others have NaN."""
         regions, pixels = self.regions.astype("int16"), to_pixels(self.points)
         high, low = dilate(regions, 1)[*pixels], -dilate(-regions, 1)[*pixels]
         one, other = np.r_[0, self.palette][np.stack([high, low])]
-        return (high != low) & (abs(one * other) > 0.5) & (abs(one - other) < 0.9)
+        unlike = np.where(abs(one * other) > 0.5, abs(one - other), 1)
+        return np.where((low > 0) & (high > low), unlike, np.nan)
 
     @cached_property
     def weights(self) -> np.ndarray:
         """w = length / the length of curve nearby, scaled to sum to 1.
 
-        Crowded detail is seldom drawn line for line, and finds partners by chance. A faint edge
-        counts for a third, since it may be traced in one picture and not in the other.
+        Crowded detail is seldom drawn line for line, and finds partners by chance. A seam between
+        neighbouring hues counts for a third, since it may be traced in one picture only.
         """
         weights = self.lengths / (nearness(self.points, self.points, _CROWD) @ self.lengths)
-        weights[self.faint] /= 3
+        weights[self.seams < 0.9] /= 3
         return weights / weights.sum()
 
     @cached_property

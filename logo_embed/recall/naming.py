@@ -6,7 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from logo_embed.likeness.faults import FOUND, Faults, measure_conspicuity, weigh_absence
+from logo_embed.likeness.faults import (
+    FOUND,
+    Faults,
+    find_tolerances,
+    measure_conspicuity,
+    weigh_absence,
+)
 from logo_embed.likeness.layouts import Logo
 from logo_embed.likeness.parts import find_owners
 from logo_embed.likeness.regions import dilate
@@ -15,6 +21,7 @@ from logo_embed.study.lures_and_parts import NamedPart
 from logo_embed.study.names import name_key
 
 _MOSTLY = 0.6
+_PLAIN, _LARGELY = 0.7, 0.1  # Evidences, at 1.1 and 0.75 of the measure that counts as found.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +33,19 @@ class Version:
     parts: tuple[Part, ...]
 
     def list_missing(self, faults: Faults) -> tuple[str, ...]:
+        """Names of parts. One letter that is lost from a named word is "a letter"."""
         evidence = weigh_absence(faults.absence, self.logo, self._owners, self._conspicuity)
+        if evidence.max() <= FOUND and faults.missing > _PLAIN:
+            # Among the parts as they were found, one is plainly gone, and the grade paid for it.
+            logo = self.logo
+            found = weigh_absence(
+                faults.absence, logo, logo.owners, find_tolerances(logo).conspicuity
+            )
+            holder = np.bincount(self._owners[logo.owners == found.argmax()]).argmax()
+            if evidence[holder] > _LARGELY:
+                return (self.parts[holder].name,)
+            if logo.letters[found.argmax()]:
+                return ("a letter",)
         return tuple(self.parts[place].name for place in np.flatnonzero(evidence > FOUND))
 
     def is_lettering(self, missing: Sequence[str] = ()) -> bool:
