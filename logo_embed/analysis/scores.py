@@ -19,7 +19,6 @@ from logo_embed.recall.records import Recall
 class Summary:
     grades: Grades
     recall: Recall  # What each attempt shows.
-    lures: np.ndarray | None = None  # Framed, one for each of `study.lures`, to show.
     findings: Findings  # How many attempts show each thing.
     brands: tuple[BrandScore, ...]  # Those that anyone was asked for, best first if ranked.
     validation: Validation
@@ -42,7 +41,6 @@ def summarise(
     grades: Grades,
     recall: Recall | None = None,
     *,
-    lures: np.ndarray | None = None,
     by: str | Sequence[str] | None = None,
     seed: int = 0,
 ) -> Summary:
@@ -64,7 +62,6 @@ def summarise(
     return Summary(
         grades=grades,
         recall=recall,
-        lures=lures,
         findings=findings,
         comparisons=tuple(
             compare_groups(grades, correction, findings, grouping, seed) for grouping in groupings

@@ -16,7 +16,7 @@ from logo_embed.runs.applying import grade_with_version
 from logo_embed.runs.version import read_version
 from logo_embed.simulated.writing import study_folder
 from logo_embed.study.framed import frame_study, open_study
-from logo_embed.study.lures_and_parts import check_lures_and_parts, frame_lures
+from logo_embed.study.lures_and_parts import check_lures_and_parts
 from logo_embed.study.outputs import check_results_folder
 from logo_embed.study.problems import require_references
 from logo_embed.study.reading import PathLike, Reading, takes_reading
@@ -61,8 +61,8 @@ def score(
             grades = grade_with_version(version, frame_study(study, version.framing))
         else:
             grades = grade_study(study, find_weights(weights), learn_from, seed)
-        recall, lures = find_recall(grades), frame_lures(grades.framed)
-    scores = Scores(**vars(summarise(grades, recall, lures=lures, by=by, seed=seed)))
+        recall = find_recall(grades)
+    scores = Scores(**vars(summarise(grades, recall, by=by, seed=seed)))
     if out is not None:
         write_results(scores, Path(out))
     return scores

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import lru_cache, partial
 
 import numpy as np
@@ -17,7 +18,7 @@ from logo_embed.workers import start_workers
 
 _PAIRS_A_JOB = 16
 _PAIRS_AT_ONCE = 512
-_WORTH_PROCESSES = 64  # Pairs.
+_FAULTS_WORTH_PROCESSES, _MISFITS_WORTH_PROCESSES = 100, 250  # Pairs.
 
 Measure = Callable[[Outline, Logo], bytes]
 
@@ -26,14 +27,19 @@ def list_faults(
     drawings: LargeArray, rows: np.ndarray, logos: np.ndarray, versions: np.ndarray
 ) -> Iterator[Faults]:
     """The faults of each of these rows of framed drawings, against the logo beside it."""
-    return map(Faults.unpack, _match(_pack_faults, drawings, rows, logos, versions))
+    return map(
+        Faults.unpack,
+        _match(_pack_faults, _FAULTS_WORTH_PROCESSES, drawings, rows, logos, versions),
+    )
 
 
 def measure_misfits(
     drawings: LargeArray, rows: np.ndarray, logos: np.ndarray, versions: np.ndarray
 ) -> np.ndarray:
     """The same for misfits."""
-    return np.frombuffer(b"".join(_match(_pack_misfit, drawings, rows, logos, versions)))
+    return np.frombuffer(
+        b"".join(_match(_pack_misfit, _MISFITS_WORTH_PROCESSES, drawings, rows, logos, versions))
+    )
 
 
 def find_logo(picture: np.ndarray) -> Logo:
@@ -48,6 +54,7 @@ def _prepare(pixels: bytes, shape: tuple[int, ...]) -> Logo:
 
 def _match(
     measure: Measure,
+    worth_processes: int,
     drawings: LargeArray,
     rows: np.ndarray,
     logos: np.ndarray,
@@ -57,10 +64,8 @@ def _match(
         return
     cause = digest(measure.__name__, describe_code())
     causes = {version: digest(cause, logos[version]) for version in np.unique(versions)}
-    with (
-        start_workers(len(rows), processes=len(rows) >= _WORTH_PROCESSES) as pool,
-        progress_bar("Matching outlines", len(rows), delay=3) as bar,
-    ):
+    with ExitStack() as stack, progress_bar("Matching outlines", len(rows), delay=3) as bar:
+        pool = None
         for part in chunk_slices(len(rows), _PAIRS_AT_ONCE):
             pairs = list(zip(drawings[rows[part]], versions[part], strict=True))
             keys = [digest(causes[version], drawing) for drawing, version in pairs]
@@ -70,8 +75,11 @@ def _match(
                 for key, (drawing, version) in zip(keys, pairs, strict=True)
                 if key not in known
             ]
+            if new and not pool:
+                many = len(new) + len(rows[part.stop :]) >= worth_processes
+                pool = stack.enter_context(start_workers(len(rows), processes=many))
             jobs = [new[each] for each in chunk_slices(len(new), _PAIRS_A_JOB)]
-            for found in pool.map(partial(_match_pairs, measure), jobs):
+            for found in pool.map(partial(_match_pairs, measure), jobs) if pool else ():
                 cache.keep(found)
                 known |= found
                 bar.update(len(found))

@@ -49,7 +49,8 @@ def find_recall(grades: Grades) -> Recall:
         return tell_only_blanks(grades, _PHOTOGRAPHS if grades.trained_on is None else _SAVED_MODEL)
     versions, fits = _divide_references(framed), _list_fits(framed, sightings)
     evidence = _gather_evidence(framed, sightings, versions, fits)
-    lures = _fit_lures(framed, evidence)
+    lure_pictures = frame_lures(framed)
+    lures = _fit_lures(framed, lure_pictures, evidence)
     brands = _fit_other_brands(grades, sightings, evidence)
 
     attempts = [Attempt(drew="nothing", near_perfect=False)] * len(framed.blank)
@@ -69,6 +70,7 @@ def find_recall(grades: Grades) -> Recall:
         logos=tuple(overlay(framed, *each) for each in zip(versions, drawn, strict=True)),
         absent=None,
         method=_METHOD,
+        lures=lure_pictures,
         nearest_versions=nearest,
     )
 
@@ -119,9 +121,11 @@ def _gather_evidence(
     return evidence
 
 
-def _fit_lures(framed: FramedStudy, evidence: Mapping[int, Evidence]) -> dict[int, Rival]:
+def _fit_lures(
+    framed: FramedStudy, pictures: np.ndarray, evidence: Mapping[int, Evidence]
+) -> dict[int, Rival]:
     """The lure of its brand that each doubtful drawing fits best."""
-    study, pictures = framed.study, frame_lures(framed)
+    study = framed.study
     pairs = [
         (row, place)
         for row, each in evidence.items()
@@ -156,7 +160,7 @@ def _find_rivals(
     rows, places = np.array(pairs, int).reshape(-1, 2).T
     misfits = measure_misfits(framed.pictures, rows, pictures, places)
     return {
-        int(rows[i]): Rival(names[places[i]], float(misfits[i]), find_logo(pictures[places[i]]))
+        int(rows[i]): Rival(names[places[i]], float(misfits[i]), pictures[places[i]])
         for i in np.argsort(-misfits, kind="stable")
     }
 

@@ -66,6 +66,7 @@ class Recall:
     logos: tuple[Remembered, ...]  # One for each of `study.references`, or none if `absent`.
     absent: str | None  # Why only the blanks are told, in a sentence that names no option.
     method: str  # In sentences that can go into a paper. Empty if `absent`.
+    lures: np.ndarray | None = None  # Framed, one for each of `study.lures`.
     nearest_versions: np.ndarray | None = None  # As `Grades` has them, by outlines.
 
     def __repr__(self) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from logo_embed.likeness.faults import FOUND, Faults, find_tolerances
 from logo_embed.likeness.layouts import Logo
+from logo_embed.likeness.pairs import find_logo
 from logo_embed.recall.naming import Version
 from logo_embed.recall.records import Attempt, Colours
 
@@ -26,7 +27,7 @@ class Rival(NamedTuple):
 
     name: str
     misfit: float
-    logo: Logo
+    picture: np.ndarray
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,10 +134,12 @@ def defer_to_grades(
 
 def _prefers(evidence: Evidence, rival: Rival) -> bool:
     cost = evidence.faults.cost
+    if rival.misfit >= min(_BETTER * cost, cost - _MARGIN):
+        return False
+    logo = find_logo(rival.picture)
     # The name in black pen fits any picture that has the name in it.
-    plain = evidence.written and not evidence.coloured and not rival.logo.is_lettering()
-    alike = _allow(rival.misfit, rival.logo) < (_VERY_LIKE if plain else _LIKE)
-    return alike and rival.misfit < min(_BETTER * cost, cost - _MARGIN)
+    plain = evidence.written and not evidence.coloured and not logo.is_lettering()
+    return _allow(rival.misfit, logo) < (_VERY_LIKE if plain else _LIKE)
 
 
 def _allow(cost: float, logo: Logo) -> float:

@@ -104,7 +104,7 @@ def profile_brand(
 
 def _add_lures(scores: Summary, findings: Sequence[Finding], sprites: Sprites) -> dict[str, Markup]:
     """The brand's lures that someone drew, by name, commonest first."""
-    if scores.lures is None:
+    if scores.recall.lures is None:
         return {}
     study = scores.grades.framed.study
     places = {(lure.brand, lure.name): place for place, lure in enumerate(study.lures)}
@@ -113,7 +113,9 @@ def _add_lures(scores: Summary, findings: Sequence[Finding], sprites: Sprites) -
         for each in sorted(findings, key=lambda each: -each.count)
         if each.kind == "lure" and each.brand and each.part and each.count
     }
-    return dict(zip(drawn, sprites.add(scores.lures[[*drawn.values()]], _QUALITY), strict=True))
+    return dict(
+        zip(drawn, sprites.add(scores.recall.lures[[*drawn.values()]], _QUALITY), strict=True)
+    )
 
 
 def _add_parts(

@@ -3,16 +3,21 @@
 Only `score` and `check` read them, so a fault in them stops no other command.
 """
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from logo_embed import cache
+from logo_embed.catalogue import LIKENESS, MODELS
 from logo_embed.errors import StudyError
 from logo_embed.pictures.framing import Framing, Page, frame_mask, frame_page, is_blank, read_page
 from logo_embed.pictures.loading import frame_files, open_logo
 from logo_embed.pictures.pieces import Fault, Piece, find_piece
+from logo_embed.provenance import describe_code, digest, digest_file
 from logo_embed.study.framed import FramedStudy
 from logo_embed.study.problems import stop_on
 from logo_embed.study.records import Study
@@ -39,15 +44,20 @@ class NamedPart(NamedTuple):
 
 
 class _Logo(NamedTuple):
-    place: int
+    number: int  # Among its brand's references.
+    path: Path
     picture: np.ndarray
     page: Page
+
+
+class _UnusableReferenceError(Exception):
+    pass
 
 
 def check_lures_and_parts(study: Study) -> None:
     """Raise StudyError, with a line for each fault in them. No drawing is read."""
     problems: list[str] = []
-    inspect_lures_and_parts(study, _COMPARED, problems)
+    inspect_lures_and_parts(study, Framing(side=MODELS[LIKENESS].tuned.side), problems)
     stop_on(problems)
 
 
@@ -58,9 +68,8 @@ def inspect_lures_and_parts(study: Study, framing: Framing, problems: list[str])
 
 
 def frame_lures(framed: FramedStudy) -> np.ndarray:
-    """L×side×side×3 bytes, a row for each of `study.lures`. Raises StudyError on a faulty one."""
+    """L×side×side×3 bytes, a row for each of `study.lures`, which have been checked."""
     study = framed.study
-    stop_on([*study.misfiled, *_find_faulty_lures(study)])
     paths = [study.root / lure.file for lure in study.lures]
     return frame_files(paths, framed.framing, logos=True).pictures[:]
 
@@ -98,34 +107,53 @@ def _find_faulty_lures(study: Study) -> Iterator[str]:
 
 
 def _locate_parts(study: Study, framing: Framing, problems: list[str]) -> Iterator[NamedPart]:
+    """Each is located once, and then kept in the cache: its version's number, and its mask."""
     for brand, parts in groupby(study.parts, lambda part: part.brand):
-        try:
-            logos = list(_open_references(study, brand))
-        except StudyError:
-            continue  # That is the reference's problem, which reading the study reports.
-        for part in parts if logos else ():
+        places = [i for i, reference in enumerate(study.references) if reference.brand == brand]
+        paths = [study.root / study.references[place].file for place in places]
+        open_logos = functools.cache(functools.partial(_open_references, paths))
+        for part in parts:
             path = study.root / part.file
+            locate = functools.partial(_locate_part, path, open_logos, framing, study.root)
             try:
-                copy = open_logo(path)
+                causes = [digest_file(each) for each in (path, *paths)]
+                key = digest("part", describe_code(), framing.side, framing.crop, causes)
+                found = np.frombuffer(cache.remember(key, locate), "uint16")
+            except _UnusableReferenceError:
+                break  # That is the reference's problem, which reading the study reports.
+            except OSError as error:
+                problems.append(f"{error.filename}: it cannot be read ({error.strerror}).")
             except StudyError as error:
                 problems.append(str(error))
-                continue
-            found = [(find_piece(copy, logo.picture, logo.page), logo) for logo in logos]
-            best, logo = min(found, key=lambda pair: _rank(pair[0]))
-            if isinstance(best, Piece):
-                yield NamedPart(part.name, logo.place, frame_mask(best.mask, logo.page, framing))
             else:
-                fault = _FAULTS[best].format(study.references[logo.place].file)
-                problems.append(f"{path}: {fault}")
+                mask = found[1:].reshape(framing.side, -1) > 0
+                yield NamedPart(part.name, places[found[0]], mask)
 
 
-def _open_references(study: Study, brand: str) -> Iterator[_Logo]:
-    for place, reference in enumerate(study.references):
-        if reference.brand == brand:
-            picture = open_logo(study.root / reference.file)
-            page = read_page(picture[None])
-            if not is_blank(frame_page(page, _COMPARED))[0]:
-                yield _Logo(place, picture, page)
+def _locate_part(
+    path: Path, open_logos: Callable[[], list[_Logo]], framing: Framing, root: Path
+) -> bytes:
+    logos, copy = open_logos(), open_logo(path)
+    found = [(find_piece(copy, logo.picture, logo.page), logo) for logo in logos]
+    best, logo = min(found, key=lambda pair: _rank(pair[0]))
+    if isinstance(best, Fault):
+        raise StudyError(f"{path}: {_FAULTS[best].format(logo.path.relative_to(root).as_posix())}")
+    return (
+        np.r_[logo.number, frame_mask(best.mask, logo.page, framing).ravel()]
+        .astype("uint16")
+        .tobytes()
+    )
+
+
+def _open_references(paths: list[Path]) -> list[_Logo]:
+    try:
+        pictures = [open_logo(path) for path in paths]
+    except StudyError as error:
+        raise _UnusableReferenceError from error
+    logos = [_Logo(i, paths[i], each, read_page(each[None])) for i, each in enumerate(pictures)]
+    if not (logos := [logo for logo in logos if not is_blank(frame_page(logo.page, _COMPARED))[0]]):
+        raise _UnusableReferenceError
+    return logos
 
 
 def _rank(found: Piece | Fault) -> float:

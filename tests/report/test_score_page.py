@@ -54,7 +54,7 @@ def misremember(part="crown", lure="old", names=("Acme", "Zed"), **summary):
         used_colours=(Swatch("red", (220, 0, 0), 0.7), Swatch("blue", (0, 0, 200), 0.3)),
     )
     recall = make_up_recall(grades, attempts, logos=(logo, remember("part 1")))
-    return summarise(grades, recall, lures=np.zeros((1, 4, 4, 3), "uint8"), **summary)
+    return summarise(grades, replace(recall, lures=np.zeros((1, 4, 4, 3), "uint8")), **summary)
 
 
 def find_brand(page, name):
