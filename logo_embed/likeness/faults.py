@@ -28,6 +28,7 @@ _FLOOR = 0.25
 # The measures at which each fault's evidence is 1/2.
 _MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.12, 0.205, 0.26, 0.25, 0.22
 _SYMMETRIC = 0.028  # Tracing alone can make a logo differ from its mirror image by 0.02.
+_LOOSE = 0.3  # A point with more net surplus may belong to an addition.
 _LENIENCE = 1.5  # Whether a part is there at all is judged at this multiple of s.
 # A curve may only be misshapen or displaced: the width in s of the window in which one is sought,
 # and κ. The first takes any curve close by, and the second one that runs the same way.
@@ -234,11 +235,13 @@ def _find_addition(fit: Match, drawn: Partners, true: Partners) -> tuple[float, 
     """The measure of the largest connected run of net surplus, and its points."""
     drawing = fit.drawing
     excess = _balance(drawn, true, fit.logo.scale, 0.6)
+    if excess.max() <= _LOOSE:
+        return 0, np.empty(0, int)
     # A stroke that is only too long is no addition, so none counts for more than its mean.
     strokes = link_strokes(drawing.points, drawing.tangents * drawing.on_line, 0.075)
     means = np.bincount(strokes, excess * drawing.lengths) / np.bincount(strokes, drawing.lengths)
     excess = np.minimum(excess, means[strokes])
-    if not len(loose := np.flatnonzero(excess > 0.3)):
+    if not len(loose := np.flatnonzero(excess > _LOOSE)):
         return 0, loose
     x, reach = drawing.points[loose], max(3 * float(np.median(drawing.lengths)), 0.03)
     runs = scipy.sparse.csgraph.connected_components(abs(x[:, None] - x) < reach, directed=False)[1]

@@ -11,7 +11,7 @@ from logo_embed.study.framed import FramedStudy
 _VERSIONS = 3  # Of a brand's logo that a drawing is matched to: those nearest to it in features.
 _CONTENDERS = 5  # The most brands that outlines decide between,
 _CLOSE = 0.4  # among those whose resemblance is within this of the highest.
-_MISFIT = 2.5  # What a misfit of 1 takes from a resemblance.
+_MISFIT = 4  # What a misfit of 1 takes from a resemblance.
 
 
 @dataclass(frozen=True, kw_only=True)

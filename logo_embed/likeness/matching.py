@@ -29,6 +29,7 @@ _TRUSTED = 2  # Steps for which the points that a start leaves out have no pull.
 KAPPA = 1.2  # κ in judging a fit. It is 1 in fitting, where more would trap a poor start.
 _SPARE = 0.8  # An edge is read as a stroke's centre only where that fits clearly better.
 
+_CLEAN = 0.11  # So good a fit of the whole leaves no room for another.
 _MOST_STARTS, _MARGIN = 4, 0.08  # Besides the plain ones, if they cost this little over the best.
 _HOPELESS = 0.25  # A mirror image whose start costs this much over the best is not fitted.
 # What a fit pays for one part too many or too few, for its weight, for strain and for slips.
@@ -186,6 +187,9 @@ def match(drawing: Outline, logo: Logo, *, mirrored: bool = False) -> Match:
 
 def search(drawing: Outline, logo: Logo, *, mirror: bool) -> list[Match]:
     """The best fit, allowing for parts added or missing, and its mirror image's if that may win."""
+    plain = match(drawing, logo)
+    if plain.cost < _CLEAN:
+        return [plain]
     ways = [
         list_starts(drawing, logo, mirrored=flip, whole=False)
         for flip in (False, True)[: 1 + mirror]
@@ -193,8 +197,10 @@ def search(drawing: Outline, logo: Logo, *, mirror: bool) -> list[Match]:
     least = min(start.cost for starts in ways for start in starts)
     rest = sorted((start for _, *starts in ways for start in starts), key=lambda start: start.cost)
     chosen = [start for start in rest[:_MOST_STARTS] if start.cost < least + _MARGIN]
-    chosen += [plain for plain, *_ in ways if not plain.mirrored or plain.cost < least + _HOPELESS]
-    fits = sorted((_fit(drawing, logo, start) for start in chosen), key=lambda fit: -fit.cost)
+    chosen += [first for first, *_ in ways[1:] if first.cost < least + _HOPELESS]
+    fits = sorted(
+        [plain, *(_fit(drawing, logo, start) for start in chosen)], key=lambda fit: -fit.cost
+    )
     best = {fit.mirrored: fit for fit in fits}
     return [best[flip] for flip in sorted(best)]
 

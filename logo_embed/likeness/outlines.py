@@ -126,6 +126,7 @@ def link_strokes(places: np.ndarray, directions: np.ndarray, reach: float) -> np
 
     So a stroke goes round a bend and through a crossing, and ends at a corner or a fork.
     """
+    places, directions = places.astype("complex64"), directions.astype("complex64")
     steps = places[:, None] - places
     along = steps**2 / np.maximum(abs(steps) ** 2, 1e-9)
     u = np.where(abs(directions) > 0.75, np.exp(1j * np.angle(directions)), np.nan)

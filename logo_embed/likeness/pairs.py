@@ -77,7 +77,8 @@ def _match(
             ]
             if new and not pool:
                 many = len(new) + len(rows[part.stop :]) >= worth_processes
-                pool = stack.enter_context(start_workers(len(rows), processes=many))
+                # Threads would only wait on each other, since the arrays are small.
+                pool = stack.enter_context(start_workers(len(rows) if many else 1, processes=many))
             jobs = [new[each] for each in chunk_slices(len(new), _PAIRS_A_JOB)]
             for found in pool.map(partial(_match_pairs, measure), jobs) if pool else ():
                 cache.keep(found)

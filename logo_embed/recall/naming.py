@@ -21,7 +21,7 @@ from logo_embed.study.lures_and_parts import NamedPart
 from logo_embed.study.names import name_key
 
 _MOSTLY = 0.6
-_PLAIN, _LARGELY = 0.7, 0.1  # Evidences, at 1.1 and 0.75 of the measure that counts as found.
+_LARGELY, _PLAIN = 0.1, 0.9  # Evidences, at 0.75 and 1.3 of the measure that counts as found.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,8 @@ class Version:
     def list_missing(self, faults: Faults) -> tuple[str, ...]:
         """Names of parts. One letter that is lost from a named word is "a letter"."""
         evidence = weigh_absence(faults.absence, self.logo, self._owners, self._conspicuity)
-        if evidence.max() <= FOUND and faults.missing > _PLAIN:
-            # Among the parts as they were found, one is plainly gone, and the grade paid for it.
+        if evidence.max() <= FOUND and faults.missing > FOUND:
+            # Among the parts as they were found, one is gone, and the grade paid for it.
             logo = self.logo
             found = weigh_absence(
                 faults.absence, logo, logo.owners, find_tolerances(logo).conspicuity
@@ -44,7 +44,7 @@ class Version:
             holder = np.bincount(self._owners[logo.owners == found.argmax()]).argmax()
             if evidence[holder] > _LARGELY:
                 return (self.parts[holder].name,)
-            if logo.letters[found.argmax()]:
+            if logo.letters[found.argmax()] and faults.missing > _PLAIN:
                 return ("a letter",)
         return tuple(self.parts[place].name for place in np.flatnonzero(evidence > FOUND))
 

@@ -72,7 +72,8 @@ class Evidence:
     @property
     def may_be_lure(self) -> bool:
         """Whether to try its brand's lures: it fits the logo loosely enough for one to win."""
-        return self.faults.cost > 1.5 * _MARGIN and not self.scribbled
+        loose = self.faults.cost > 1.5 * _MARGIN and self.faults.fidelity < 0.97
+        return loose and not self.scribbled
 
     def may_be_brand(self, place: float) -> bool:
         """Whether to try the logo on whose ruler it has this place."""
