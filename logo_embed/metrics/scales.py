@@ -36,4 +36,5 @@ def standings(values: np.ndarray, brands: np.ndarray, *, ends: bool = False) -> 
 
 def rank_highest_first(values: np.ndarray) -> list[int]:
     """1 for the highest. Values that differ only by rounding share a rank."""
-    return scipy.stats.rankdata(-round_off(values), method="min").tolist()
+    negated = -round_off(values)
+    return (1 + np.searchsorted(np.sort(negated), negated)).tolist()

@@ -11,15 +11,16 @@ from logo_embed.recall.records import Swatch
 _NAMES = "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black"
 _RED, _ORANGE, *_, _BROWN, _BLACK = range(len(_NAMES))
 _HUES = 17, 38, 68, 172, 258, 310, 342  # Degrees at which each of the first names ends.
+_INKED = 140  # Of 255, in the darkest channel.
 _LEAST = 0.02  # Of the ink. Less would not show in a bar of swatches.
 
 
 def is_coloured(pictures: np.ndarray) -> np.ndarray:
     """For each framed picture, whether it has more than a trace of colour. Grey is none."""
-    counts = np.array([_count_colours(picture)[:, 3] for picture in pictures]).reshape(
-        -1, len(_NAMES)
-    )
-    return counts[:, :_BLACK].sum(axis=1) > 0.05 * counts.sum(axis=1)
+    red, green, blue = np.moveaxis(pictures[:, ::2, ::2].astype("int16"), 3, 0)
+    lowest, highest = (pick(pick(red, green), blue) for pick in (np.minimum, np.maximum))
+    inked = lowest < _INKED
+    return (inked & ~_is_grey(lowest, highest)).sum(axis=(1, 2)) > 0.05 * inked.sum(axis=(1, 2))
 
 
 def list_swatches(pictures: Iterable[np.ndarray]) -> tuple[Swatch, ...]:
@@ -38,15 +39,14 @@ def list_swatches(pictures: Iterable[np.ndarray]) -> tuple[Swatch, ...]:
 def _count_colours(picture: np.ndarray) -> np.ndarray:
     """For each name, the sums of red, green and blue over its pixels, and their number."""
     image = picture[::2, ::2]
-    inked = np.minimum(np.minimum(image[..., 0], image[..., 1]), image[..., 2]) < 140
+    inked = np.minimum(np.minimum(image[..., 0], image[..., 1]), image[..., 2]) < _INKED
     if not len(pixels := image[inked]):
         return np.zeros((len(_NAMES), 4))
     hue, _, value = np.asarray(Image.fromarray(pixels[None]).convert("HSV"))[0].T.astype(float)
     names = np.searchsorted(_HUES, hue * 360 / 255) % len(_HUES)
     names[(names == _ORANGE) & (value < 170)] = _BROWN
-    # As in `regions.to_colour`, thinning an ink with white leaves its saturation as it is.
     lowest = np.minimum(np.minimum(pixels[:, 0], pixels[:, 1]), pixels[:, 2])
-    names[value - lowest < 0.2 * (255 - lowest)] = _BLACK
+    names[_is_grey(lowest, value)] = _BLACK
     # Where blue meets yellow there is green. So a pixel counts only if those beside it have much
     # the same hue: the cosines and the sines of theirs differ little.
     turns = np.exp(2j * np.pi * hue / 255) * (names != _BLACK)
@@ -55,3 +55,8 @@ def _count_colours(picture: np.ndarray) -> np.ndarray:
     even = dilate(ends, 1).sum(axis=0)[inked] < 0.4
     members = (names == np.arange(len(_NAMES))[:, None]) & even
     return members.astype("float32") @ np.c_[pixels, np.ones(len(pixels))].astype("float32")
+
+
+def _is_grey(lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """From two channels. As in `regions.to_colour`, thinning an ink with white changes nothing."""
+    return 5 * (highest - lowest) < 255 - lowest

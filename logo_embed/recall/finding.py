@@ -104,7 +104,7 @@ def _gather_evidence(
 ) -> dict[int, Evidence]:
     """For each drawing, against the version that gave it its grade."""
     coloured, logos_coloured = (
-        map_chunks(is_coloured, framed.pictures),
+        map_chunks(is_coloured, framed.pictures, 64),
         is_coloured(framed.references),
     )
     evidence = {}

@@ -21,7 +21,7 @@ from logo_embed.study.lures_and_parts import NamedPart
 from logo_embed.study.names import name_key
 
 _MOSTLY = 0.6
-_LARGELY, _PLAIN = 0.1, 0.9  # Evidences, at 0.75 and 1.3 of the measure that counts as found.
+_LARGELY, _PLAIN = 0.25, 0.9  # Evidences, at 0.87 and 1.3 of the measure that counts as found.
 
 
 @dataclass(frozen=True, eq=False)

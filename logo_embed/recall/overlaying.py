@@ -15,7 +15,7 @@ from logo_embed.recall.naming import Version
 from logo_embed.recall.records import Remembered
 from logo_embed.study.framed import FramedStudy
 
-_SAMPLE = 300  # More drawings would not change their average or their colours to the eye.
+_SAMPLE = 200  # More drawings would not change their average or their colours to the eye.
 _ZOOM = 1.6  # How much more than the reference's frame the map of additions shows.
 _REACH = 4  # Pixels around an added curve that count as its place.
 _CELLS = 11  # Along a side of the grid on which a warp is inverted.
