@@ -170,7 +170,7 @@ def weigh_absence(
     weights = logo.outline.weights
     shares = np.bincount(owners, weights)
     most = np.bincount(owners, weights * conspicuity) / np.maximum(shares, 1e-9)
-    measures = np.bincount(owners, weights * absence) / (shares + 0.07) / np.maximum(most, 0.4)
+    measures = np.bincount(owners, weights * absence) / (shares + 0.07) / np.maximum(most, 0.6)
     # A logo's only part cannot be missing from a drawing of it.
     return np.where(shares < 0.9, _evidence(measures, _MISSING), 0)
 
@@ -227,8 +227,13 @@ def _measure_absence(fit: Match, drawn: Partners, true: Partners) -> np.ndarray:
     )
     doubt = 1 + 0.6 * logo.letters[logo.owners] * (found >= min(wanted, len(logo.shares)) > 2)
     # Where the colours that were used are right, a part's colour goes missing with it.
-    uncoloured = max(0, 1 - own / 0.2) * parts[logo.owners]
-    return _balance(true, drawn, logo.scale, 0.85) * (1 + uncoloured) / (roughness * doubt)
+    # One that no other part has also vouches for it.
+    uncoloured = max(0, 1 - own / 0.2) * parts - logo.singly_painted * np.maximum(0, 0.45 - parts)
+    return (
+        _balance(true, drawn, logo.scale, 0.85)
+        * (1 + uncoloured[logo.owners])
+        / (roughness * doubt)
+    )
 
 
 def _find_addition(fit: Match, drawn: Partners, true: Partners) -> tuple[float, np.ndarray]:

@@ -50,6 +50,20 @@ class Logo:
         return np.bincount(self.owners, self.outline.weights, self.parts.max())
 
     @cached_property
+    def singly_painted(self) -> np.ndarray:
+        """For each part, whether it has a hue that no other has."""
+        regions = self.outline.regions
+        paints = np.array(
+            [
+                np.bincount(regions[self.parts == 1 + k], minlength=1).argmax()
+                for k in range(len(self.shares))
+            ]
+        )
+        return (abs(np.r_[0, self.outline.palette][paints]) > 0.5) & (
+            np.bincount(paints)[paints] == 1
+        )
+
+    @cached_property
     def scale(self) -> float:
         """s, the distance at which curves still count as partners.
 
