@@ -31,7 +31,7 @@ class GroupShare:
     finding: Finding  # That of all groups together.
     count: int
     of: int
-    share: Estimate  # Over all brands, it is adjusted for which of them the group drew.
+    share: Estimate  # Over all brands it is adjusted for their mix, unless it is of none or all.
     difference: Estimate | None  # From the first group. None for that, and if no brand links them.
     clear: bool | None  # Whether the difference stands, allowing for the many comparisons.
 
@@ -121,7 +121,9 @@ def _compare(findings: Sequence[Finding], shares: _Shares) -> list[list[GroupSha
     """A difference is clear by Fisher's test, with Benjamini and Hochberg's correction."""
     counts, totals, p, sizes = shares.found
     sides = p, shares.own_sizes, np.broadcast_to(p[:, :1], p.shape), shares.first_sizes
-    own = np.stack([p, *wilson_interval(p, sizes)], axis=2)
+    # None and all are told as they are. Differences stay adjusted, or the brands would cause some.
+    told = np.select([counts == 0, counts == totals], [0.0, 1.0], p)
+    own = np.stack([told, *wilson_interval(told, sizes)], axis=2)
     gaps = np.stack([p - p[:, :1], *newcombe_interval(*sides)], axis=2)
     compared = shares.linked & (np.arange(p.shape[1]) > 0)
     bounded = compared & ~np.isnan(shares.own_sizes)
@@ -130,7 +132,7 @@ def _compare(findings: Sequence[Finding], shares: _Shares) -> list[list[GroupSha
     chances[bounded] = fisher_test(*(side[bounded] for side in sides))
     tested, clear = ~np.isnan(chances), np.zeros(p.shape, bool)
     clear[tested] = scipy.stats.false_discovery_control(chances[tested]) <= FALSE_DISCOVERIES
-    clear &= gaps[..., 1] * gaps[..., 2] > 0
+    clear &= (gaps[..., 1] * gaps[..., 2] > 0) & (gaps[..., 0] * (told - told[:, :1]) > 0)
 
     def describe(cell: tuple[int, int]) -> GroupShare:
         gap = gaps[cell].tolist() if bounded[cell] else gaps[cell].tolist()[:1]

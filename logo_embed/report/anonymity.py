@@ -62,6 +62,13 @@ class Anonymiser:
     def hides(self, column: str) -> bool:
         return column in self._personal
 
+    def may_name_someone(self, text: str) -> bool:
+        """Whether the user's own name for something holds a person's, or an identifier."""
+        words = {text, *re.split(r"[\W_]+", text)}
+        return self.redact(text) != text or any(
+            len(name) >= _SHORTEST_NAME for name in words & self._names
+        )
+
     def rename_groups(self, comparison: GroupComparison) -> GroupComparison:
         """Groups that would name people are numbered instead, as the rows of groups.csv are."""
         column = _IDENTIFIER.sub(_WITHHELD, comparison.column)

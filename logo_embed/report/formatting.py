@@ -33,16 +33,27 @@ def format_interval(estimate: Estimate, digits: int = 2) -> str:
     """Its two ends, with more digits if they would otherwise look the same."""
     if estimate.low is None or estimate.high is None:
         return "no interval"
-    low, high = estimate.low, estimate.high
-    while low != high and round(low, digits) == round(high, digits):
-        digits += 1
-    return f"{format_number(low, digits)} to {format_number(high, digits)}"
+    digits = _fit_digits(estimate, digits)
+    return f"{format_number(estimate.low, digits)} to {format_number(estimate.high, digits)}"
+
+
+def format_value(estimate: Estimate, digits: int = 2) -> str:
+    """With as many digits as its interval has, so that it never seems to lie outside it."""
+    return format_number(estimate.value, _fit_digits(estimate, digits))
+
+
+def _fit_digits(estimate: Estimate, digits: int) -> int:
+    _, low, high = estimate
+    if low is not None and high is not None:
+        while low != high and round(low, digits) == round(high, digits):
+            digits += 1
+    return digits
 
 
 def format_estimate(estimate: Estimate | None, digits: int = 2) -> str:
     if estimate is None:
         return "-"
-    return f"{format_number(estimate.value, digits)} ({format_interval(estimate, digits)})"
+    return f"{format_value(estimate, digits)} ({format_interval(estimate, digits)})"
 
 
 def format_share(share: float) -> str:

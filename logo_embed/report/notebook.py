@@ -13,6 +13,7 @@ from logo_embed.report import score_tables, score_text
 from logo_embed.report.formatting import choose_digits, format_estimate
 from logo_embed.report.frames import make_frame
 from logo_embed.report.score_findings import list_headlines
+from logo_embed.report.score_scale import cut_intervals
 from logo_embed.study.names import count_of
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Scores(Summary):
 
         return render_page(
             "notebook.html",
-            scores=self,
+            scores=cut_intervals(self),
             wording=score_text,
             headlines=list_headlines(self, score_text.MAX_SENTENCES, rest="error_table"),
             digits=choose_digits(np.array(self.scale)),

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from logo_embed.metrics.jackknife import Estimate
-from logo_embed.report.formatting import format_interval, format_number, format_share
+from logo_embed.report.formatting import format_interval, format_number, format_share, format_value
 from logo_embed.study.names import count_of
 
 
@@ -33,7 +33,11 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        number=format_number, interval=format_interval, share=format_share, of=count_of
+        number=format_number,
+        value=format_value,
+        interval=format_interval,
+        share=format_share,
+        of=count_of,
     )
     return environment
 

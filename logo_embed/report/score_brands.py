@@ -33,6 +33,7 @@ class Exhibit(NamedTuple):
 class Portrait:
     """One version of a logo as it is remembered. Pictures are their HTML attributes."""
 
+    place: int  # In `study.references`.
     logo: Markup
     remembered: Remembered
     average: Markup
@@ -47,7 +48,7 @@ class Portrait:
 class Profile:
     score: BrandScore
     portraits: list[Portrait]  # Empty where errors are not told.
-    successes: list[Exhibit]  # Who drew the logo, and who drew it almost perfectly.
+    successes: list[Exhibit]  # Who drew the logo, and whose drawing was near perfect.
     errors: list[Exhibit]  # Above noise, strongest first.
     rare: list[Exhibit]
     wall: np.ndarray
@@ -146,6 +147,7 @@ def _portray(
     )
     average, parts_map, additions_map = sprites.add(np.array(pictures), _QUALITY)
     return Portrait(
+        place=place,
         logo=logo,
         remembered=remembered,
         average=average,

@@ -1,6 +1,8 @@
-"""What people misremembered, in sentences for a client. They name no option and no column."""
+"""What people misremembered, in sentences for a client. They name no option and no table."""
 
+import re
 from collections.abc import Iterable, Sequence
+from statistics import median
 
 from logo_embed.analysis.findings import Finding, Findings, Kind
 from logo_embed.analysis.group_findings import GroupShare
@@ -10,6 +12,9 @@ from logo_embed.recall.records import LETTERING
 from logo_embed.report.formatting import format_share
 from logo_embed.study.names import count_of
 
+_FEW_DRAWINGS = 20  # Of a brand.
+_LONE_LURE = "lure"  # What lures/<brand>.png is called, for want of a name.
+
 _DEEDS: dict[Kind, str] = {
     "logo": "drew the right logo",
     "lure": "drew a known wrong logo instead",
@@ -17,7 +22,7 @@ _DEEDS: dict[Kind, str] = {
     "words": "wrote only the name or other words",
     "other": "drew something else",
     "nothing": "drew nothing",
-    "near_perfect": "drew it almost perfectly",
+    "near_perfect": "made a near perfect drawing",
     "mirrored": "drew it the wrong way round",
     "wrong_colours": "used the wrong colours",
     "no_colour": "used no colour",
@@ -41,7 +46,20 @@ def list_headlines(scores: Summary, most: int, rest: str | None = None) -> list[
         sentences.append(scores.recall.absent)
     elif all(finding.kind == "nothing" for finding in raised):
         sentences.append("No error in any one logo was common enough to be told from noise.")
+        sentences += filter(None, [warn_of_few(scores)])
     return sentences
+
+
+def warn_of_few(scores: Summary, brand: str | None = None) -> str:
+    """What to add where no error was found, if this brand or the usual one has few drawings."""
+    counts = [
+        finding.count
+        for finding in scores.findings.of_brands
+        if finding.kind == "logo" and brand in (None, finding.brand)
+    ]
+    if not counts or median(counts) >= _FEW_DRAWINGS:
+        return ""
+    return "So few drawings of a logo can show only very common errors."
 
 
 def choose_findings(findings: Iterable[Finding]) -> list[Finding]:
@@ -81,17 +99,24 @@ def describe_finding(finding: Finding) -> str:
 def continue_share(finding: Finding) -> str:
     """The rest of that sentence, after its share."""
     if finding.brand is None and finding.kind == "near_perfect":
-        return "of all drawings were near perfect."
+        return "of all attempts were near perfect."
     return f"of those {_name_people(finding)} {describe_deed(finding)}."
+
+
+def label_finding(finding: Finding) -> str:
+    """Its row in a list of shares, which has no sentence to say who is counted."""
+    deed = describe_deed(finding)
+    return f"{deed} (symmetric logos aside)" if _skips_symmetric(finding) else deed
 
 
 def describe_deed(finding: Finding) -> str:
     """What those people did, as in "left out the crown"."""
     match finding.kind, finding.part:
         case "missing", str(part):
+            part = " ".join(re.sub("[-_]", " ", part).split()) or part
             bare = part.lower().startswith(("the ", "part "))
             return f"left out {part}" if bare else f"left out the {part}"
-        case "lure", str(lure):
+        case "lure", str(lure) if lure != _LONE_LURE:
             return f'drew a wrong logo, "{lure}", instead'
         case "other_brand", str(brand):
             return f"drew {_name_logo(brand)} instead"
@@ -115,10 +140,16 @@ def list_differences(comparison: GroupComparison) -> list[str]:
     found.sort(key=lambda pair: (pair[1].finding.brand is not None, -_least_gap(pair[1])))
     return [
         f"Of those {_name_people(share.finding)}, {format_share(share.share.value)} in "
-        f'"{group}" {describe_deed(share.finding)}, against '
-        f'{format_share(baselines[share.finding].share.value)} in "{first.group}".'
+        f"{name_group(comparison, group)} {describe_deed(share.finding)}, against "
+        f"{format_share(baselines[share.finding].share.value)} in "
+        f"{name_group(comparison, first.group)}."
         for group, share in found
     ]
+
+
+def name_group(comparison: GroupComparison, group: str) -> str:
+    """As in wave "2024", since a value alone may say nothing."""
+    return f'{comparison.column} "{group}"'
 
 
 def tabulate_shares(
@@ -147,7 +178,13 @@ def _drop_repeats(findings: list[Finding]) -> list[Finding]:
     ]
 
 
+def _skips_symmetric(finding: Finding) -> bool:
+    return finding.brand is None and finding.kind == "mirrored"
+
+
 def _name_people(finding: Finding) -> str:
+    if _skips_symmetric(finding):
+        return "who drew a logo that is not symmetric"
     logo = "a logo" if finding.brand is None else _name_logo(finding.brand)
     verbs = {"asked": "asked for", "logo": "who drew", "version": "who drew one version of"}
     return f"{verbs[finding.among]} {logo}"

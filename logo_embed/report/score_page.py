@@ -1,6 +1,8 @@
 """A study's scores as one page for the client, which opens offline."""
 
+from collections import Counter
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import numpy as np
 from markupsafe import Markup
@@ -15,6 +17,7 @@ from logo_embed.report.audience import for_client
 from logo_embed.report.formatting import choose_digits
 from logo_embed.report.pages import Axis, Sprites, render_page
 from logo_embed.report.score_brands import Exhibit, profile_brand
+from logo_embed.report.score_scale import cut_intervals
 from logo_embed.study.framed import FramedStudy
 
 MAX_HEADLINES = 8
@@ -29,12 +32,12 @@ def format_score_page(scores: Summary) -> str:
     anonymiser = Anonymiser(framed.study)
     numbered_groups = [anonymiser.hides(each.column) for each in scores.comparisons]
     scores = replace(scores, comparisons=tuple(map(anonymiser.rename_groups, scores.comparisons)))
-    scores = _undo_negation(scores)
+    scores = _undo_negation(cut_intervals(scores))
     grades, names = scores.grades, [*framed.study.brands, *(c.column for c in scores.comparisons)]
     notes = (for_client(anonymiser.redact(note), names) for note in score_text.list_notes(scores))
 
     sprites = Sprites()
-    logos = _add_logos(framed, sprites)
+    logos, drawn = _add_logos(framed, sprites), _count_versions(scores)
     profiles = [profile_brand(scores, s, walls[s.brand], logos, sprites) for s in scores.brands]
     shown = {row for profile in profiles for row in profile.rows}
     shown.update(row for mistake in mistakes for row in mistake.examples.tolist())
@@ -81,7 +84,12 @@ def format_score_page(scores: Summary) -> str:
         mistakes=mistakes,
         disputes=disputes,
         tiles=_add_drawings(framed, shown, sprites),
-        logos={brand: list(tiles.values()) for brand, tiles in logos.items()},
+        logos={
+            brand: [tiles[place] for place in sorted(tiles, key=lambda place: -drawn[place])]
+            for brand, tiles in logos.items()
+        },
+        times_drawn=drawn,
+        version_names=_name_versions(framed, anonymiser),
         sprites=sprites.css,
     )
 
@@ -92,6 +100,23 @@ def _add_logos(framed: FramedStudy, sprites: Sprites) -> dict[str, dict[int, Mar
     for place, tile in enumerate(sprites.add(framed.references, 90)):
         logos[framed.study.references[place].brand][place] = tile
     return logos
+
+
+def _count_versions(scores: Summary) -> Counter[int | None]:
+    """How many drawings are of each reference, by its place."""
+    if scores.recall.absent:
+        return Counter(scores.grades.nearest_version[~scores.grades.framed.blank].tolist())
+    return Counter(each.version for each in scores.recall.attempts if each.drew == "logo")
+
+
+def _name_versions(framed: FramedStudy, anonymiser: Anonymiser) -> list[str | None]:
+    """Each reference's stem, unless it may name someone or its brand has another like it."""
+    stems = [(each.brand, PurePosixPath(each.file).stem) for each in framed.study.references]
+    counts = Counter(stems)
+    return [
+        None if counts[brand, stem] > 1 or anonymiser.may_name_someone(stem) else stem
+        for brand, stem in stems
+    ]
 
 
 def _add_drawings(framed: FramedStudy, shown: set[int], sprites: Sprites) -> dict[int, Markup]:

@@ -18,7 +18,8 @@ from logo_embed.report.formatting import (
     format_p,
     format_table,
 )
-from logo_embed.report.score_findings import list_differences, list_headlines
+from logo_embed.report.score_findings import list_differences, list_headlines, name_group
+from logo_embed.report.score_scale import cut_intervals
 from logo_embed.study.names import count_of, quote
 
 MAX_BRANDS = 40
@@ -44,7 +45,7 @@ NO_RANKING = (
 
 def format_scores(scores: Summary) -> str:
     """The findings, the level and the notes, the ranking, the agreement, and any comparisons."""
-    grades = scores.grades
+    scores, grades = cut_intervals(scores), scores.grades
     digits = choose_digits(np.array(scores.scale))
     learning = f", learning from {grades.level}."
     if grades.unlearnt:
@@ -77,7 +78,7 @@ def _format_comparison(scores: Summary, comparison: GroupComparison, digits: int
     differences = list_differences(comparison)
     lines = [
         f"By {quote(comparison.column)}: {describe_left_out(comparison)}".rstrip(),
-        *(judge_contrast(scores, contrast, digits) for contrast in comparison.contrasts),
+        *(judge_contrast(scores, comparison, each, digits) for each in comparison.contrasts),
         *differences[:MAX_SENTENCES],
     ]
     if rest := differences[MAX_SENTENCES:]:
@@ -225,8 +226,11 @@ def judge_ranking(scores: Summary) -> str | None:
     return f"{ranking} and the brands' mean ratings agree at tau {found.tau:z.2f} ({p}){doubt}."
 
 
-def judge_contrast(scores: Summary, contrast: Contrast, digits: int) -> str:
-    first, second, gap = f'"{contrast.group}"', f'"{contrast.baseline}"', contrast.difference
+def judge_contrast(
+    scores: Summary, comparison: GroupComparison, contrast: Contrast, digits: int
+) -> str:
+    first, second = (name_group(comparison, name) for name in (contrast.group, contrast.baseline))
+    gap = contrast.difference
     if gap is None:
         return f"{first} and {second} share no brand, so they cannot be compared."
     verdict = "cannot be told apart from"

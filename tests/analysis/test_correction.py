@@ -83,7 +83,7 @@ def test_every_output_says_which_scale_it_is_on():
     assert {row["scale"] for row in brands + groups} == {"rating"}
     assert sum(int(row["rated"]) for row in brands) == THIRD.sum()
     assert float(brands[0]["mean_likeness"]) == pytest.approx(LIKENESS[BRANDS == 4].mean())
-    assert '"b" would be rated higher than "a"' in text
+    assert '"b" would be rated higher than ' in text
     assert f"corrected by the {THIRD.sum()} that were rated" in text
     assert all(words in page for words in ("Average rating", "prediction-powered", ">60</span>"))
     assert "average likeness" not in page.lower()

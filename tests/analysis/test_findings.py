@@ -129,7 +129,7 @@ def test_findings_are_worded_strongest_first():
     scores = summarise_one(logos + others)
 
     assert list_headlines(scores, 10) == [
-        "34% of all drawings were near perfect.",
+        "34% of all attempts were near perfect.",
         "43% of those who drew Acme's logo left out the crown.",
         "32% of those who drew Acme's logo added something to it.",
         '24% of those asked for Acme\'s logo drew a wrong logo, "old", instead.',
@@ -149,8 +149,8 @@ def test_fewer_forget_the_crown_in_the_second_wave():
     comparison = compare(brands, people + 30 * waves, waves + 1, attempts)
 
     assert (
-        'Of those who drew brand0\'s logo, 10% in "2" left out the crown, against 60% in "1".'
-        in list_differences(comparison)
+        'Of those who drew brand0\'s logo, 10% in wave "2" left out the crown, '
+        'against 60% in wave "1".' in list_differences(comparison)
     )
     assert not any("brand1" in sentence for sentence in list_differences(comparison))
 
@@ -166,6 +166,20 @@ def test_a_group_is_not_blamed_for_its_brands():
     assert (first.share.value, second.share.value) == pytest.approx((0.25, 0.25))
     assert second.difference.low < 0 < second.difference.high
     assert second.clear is False
+
+
+@pytest.mark.parametrize("every", [False, True])
+def test_none_or_all_of_a_group_is_not_adjusted_but_its_difference_is(every):
+    brands, waves = np.repeat([0, 0, 1], 40), np.repeat([0, 1, 1], 40)
+    attempts = [draw_logo(b, added=bool(b) != every) for b in brands]
+
+    groups = compare(brands, range(120), waves, attempts).groups
+
+    first, second = (find(group, "added") for group in groups)
+    assert (first.count, first.share.value) == (40 * every, every)
+    assert first.share.low <= every <= first.share.high
+    assert second.difference.value == pytest.approx(0)
+    assert not second.clear
 
 
 @pytest.mark.parametrize(("shared", "clear"), [(0, None), (1, False), (2, False), (20, True)])

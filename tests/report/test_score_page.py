@@ -10,15 +10,19 @@ from made_up import cross_fit, make_up
 from made_up_recall import draw_logo, make_up_grades, make_up_recall, remember
 
 from logo_embed.analysis.scores import summarise
+from logo_embed.metrics.jackknife import Estimate
 from logo_embed.recall.finding import find_recall
 from logo_embed.recall.records import Attempt, Part, Swatch
 from logo_embed.report import logo_maps, pages, score_samples
 from logo_embed.report.audience import for_client
+from logo_embed.report.formatting import format_estimate
+from logo_embed.report.notebook import Scores
+from logo_embed.report.score_findings import describe_finding
 from logo_embed.report.score_page import format_score_page
 from logo_embed.report.score_text import format_scores
 from logo_embed.study.colour import describe_colour
 from logo_embed.study.reading import read_study
-from logo_embed.study.records import NamedPicture, Rating
+from logo_embed.study.records import NamedPicture, Rating, Reference
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -71,10 +75,11 @@ def test_the_findings_come_first_and_open_on_their_drawings():
     assert re.findall(r'<section id="(\w+)', page)[-1] == "method"
     part, lure = re.findall('(?s)<details class="finding headline">.*?</details>', page)
     assert "57% of those who drew Acme's logo left out the crown. 16 of 28" in read(part)
+    assert "16 of 28" in cut(part, "<summary", "</summary>")
     assert (list_drawings(part), list_drawings(lure)) == ([*range(16)], [*range(16, 28)])
     assert 'title="crown"' in part
     assert 'title="old"' in lure
-    assert format_scores(scores).startswith("64% of all drawings were near perfect.\n57% of")
+    assert format_scores(scores).startswith("64% of all attempts were near perfect.\n57% of")
 
 
 def test_one_forgotten_word_does_not_crowd_out_other_findings():
@@ -104,10 +109,86 @@ def test_a_faithful_brand_shows_no_finding():
     assert not re.search("finding (error|muted)", article)
 
 
+def test_sentences_say_who_is_counted_and_read_as_words():
+    scores = misremember("left_olive-branch", "lure")
+
+    text = read(render(scores))
+
+    assert "left out the left olive branch." in text
+    assert "logo drew a known wrong logo instead." in text
+    assert "that is not symmetric" in describe_finding(scores.findings.overall["mirrored"])
+
+
+def test_few_drawings_are_said_to_show_little_and_none_to_show_nothing():
+    grades = make_up_grades([0, 0, 0, 1], range(4))
+    logos = remember("crown"), replace(remember("crown"), drawings=0)
+    attempts = [draw_logo()] * 3 + [Attempt(drew="other")]
+    scores = summarise(grades, make_up_recall(grades, attempts, logos=logos))
+
+    page, warning = render(scores), "only very common errors"
+
+    assert warning in cut(page, '<section id="findings', "</section>")
+    assert warning in find_brand(page, "brand0")
+    assert warning in format_scores(scores)
+    assert warning not in render(misremember())
+    assert "Nobody drew this." in find_brand(page, "brand1")
+    assert "No error" not in find_brand(page, "brand1")
+
+
+def test_brands_that_tie_share_first_place():
+    grades = make_up_grades(np.repeat([0, 1, 2], 4), [0, 1, 2, 3] * 3)
+    likeness = np.array([0.9, 0.8, 0.9, 0.7] * 2 + [0.1, 0.2, 0.1, 0.1])
+
+    text = read(render(summarise(replace(grades, likeness=likeness))))
+
+    assert "brand0 and brand1 tie for first place in the ranking, and brand2 comes last." in text
+
+
+def test_versions_go_by_their_files_and_the_most_drawn_stands_for_the_brand():
+    grades = make_up_grades([0] * 30, range(1000, 1030))
+    framed, stems = grades.framed, ("<u>1998", "2020", "by p1001")
+    files = tuple(Reference(file=f"references/brand0/{s}.png", brand="brand0") for s in stems)
+    framed = replace(
+        framed,
+        study=replace(framed.study, references=files),
+        references=framed.references.repeat(3, axis=0),
+        reference_brands=np.zeros(3, int),
+    )
+    grades = replace(grades, framed=framed)
+
+    page = render(summarise(grades, make_up_recall(grades, [draw_logo(1, added=True)] * 30)))
+
+    assert re.findall("The true logo, (.*?)</b>", page) == [
+        "“&lt;u&gt;1998”",
+        "“2020”",
+        "version 3",
+    ]
+    article = find_brand(page, "brand0")
+    tiles = re.findall('(class="tile[^>]*?) role="img" title="The logo of', article)
+    for section in ("findings", "ranking"):
+        shown = cut(page, f'<section id="{section}', "</section>")
+        assert [tile in shown for tile in tiles] == [False, True, False]
+
+
+def test_a_value_has_the_digits_of_its_interval():
+    assert format_estimate(Estimate(0.9997, 0.9996, 0.9998)) == "0.9997 (0.9996 to 0.9998)"
+
+
+def test_an_interval_is_shown_only_as_far_as_the_scale_goes():
+    grades = replace(make_up_grades([0, 0], [0, 1]), likeness=np.array([0.2, 0.9]))
+    scores = Scores(**vars(summarise(grades)))
+
+    for text in (read(render(scores)), format_scores(scores), scores._repr_html_()):
+        assert re.search(r"0\.550? \((-1|0)\.0+ to 1\.0+\)", text)
+    assert scores.brands[0].memorability.high > 4
+
+
 def test_groups_are_compared_in_their_findings():
     groups = read(cut(render(misremember(by="wave")), '<section id="groups', "</section>"))
 
-    assert '0% in "b" left out the crown, against 100% in "a"' in groups
+    assert '0% in wave "b" left out the crown, against 100% in wave "a"' in groups
+    assert "adjusted as if each group had drawn the same brands" in groups
+    assert "wrong way round (symmetric logos aside)" in groups
     assert "Acme: left out the crown 100% ▼ 0%" in groups
 
 
