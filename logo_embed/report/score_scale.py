@@ -38,5 +38,5 @@ def _find_ends(scores: Summary) -> tuple[float, float]:
     if scores.correction or grades.on_rating_scale:
         ends += grades.framed.ratings.tolist()
     else:
-        ends += [0 if grades.on_ruler else -1, 1]
+        ends += [0 if grades.model == "likeness" else -1, 1]  # The other models give cosines.
     return float(np.nanmin(ends)), float(np.nanmax(ends))

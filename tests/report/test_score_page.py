@@ -179,7 +179,7 @@ def test_an_interval_is_shown_only_as_far_as_the_scale_goes():
     scores = Scores(**vars(summarise(grades)))
 
     for text in (read(render(scores)), format_scores(scores), scores._repr_html_()):
-        assert re.search(r"0\.550? \((-1|0)\.0+ to 1\.0+\)", text)
+        assert re.search(r"0\.550? \(0\.0+ to 1\.0+\)", text)
     assert scores.brands[0].memorability.high > 4
 
 
