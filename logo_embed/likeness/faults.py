@@ -19,7 +19,7 @@ from logo_embed.likeness.matching import (
     match,
     search,
 )
-from logo_embed.likeness.outlines import Outline, link_strokes, thicken, to_pixels
+from logo_embed.likeness.outlines import FAINT, Outline, link_strokes, thicken, to_pixels
 from logo_embed.likeness.regions import dilate
 
 FOUND = 0.5  # The evidence beyond which a fault counts as found.
@@ -29,6 +29,7 @@ _FLOOR = 0.25
 _MIRRORED, _MISSING, _ADDED, _COLOUR, _DISTORTED = 0.12, 0.205, 0.26, 0.25, 0.22
 _SYMMETRIC = 0.028  # Tracing alone can make a logo differ from its mirror image by 0.02.
 _LOOSE = 0.3  # A point with more net surplus may belong to an addition.
+_MISPLACED = 0.55  # The evidence of distortion that a part out of place is worth.
 _LENIENCE = 1.5  # Whether a part is there at all is judged at this multiple of s.
 # A curve may only be misshapen or displaced: the width in s of the window in which one is sought,
 # and κ. The first takes any curve close by, and the second one that runs the same way.
@@ -122,15 +123,25 @@ def find_faults(drawing: Outline, logo: Logo) -> Faults:
 
     drawn, true = fit.compare(_LENIENCE * logo.scale)
     places = drawn.places - logo.layouts[fit.layout].shifts[fit.nearest[1]]
-    # What a scribbled fill leaves bare has edges too.
-    stray = logo.hull[*to_pixels(places)] & dilate(drawing.gaps, 4)[*to_pixels(drawing.points)]
+    # What a scribbled fill leaves bare has edges too, and a logo's fine stripes pass for a fill.
+    pixels = to_pixels(places)
+    stray = logo.hull[*pixels] & dilate(drawing.gaps, 5)[*to_pixels(drawing.points)]
+    stray |= dilate(logo.outline.gaps, 3)[*pixels]
     # Where two parts meet, a drawing may give each an edge of its own.
     x, y = (embed(each.places, 2 * each.directions, 3 * logo.scale) for each in (drawn, true))
     doubled = kernel(x, y[logo.outline.seams >= 0]).max(axis=1, initial=0)
-    drawn = drawn._replace(lack=drawn.lack * (1 - np.maximum(stray, doubled) / 2))
+    drawn = drawn._replace(lack=drawn.lack * (1 - np.maximum(0.7 * stray, doubled / 2)))
     absence = _measure_absence(fit, drawn, true)
     added, addition = _find_addition(fit, drawn, true)
     own, others, _ = fit.miscoloured
+    # Nobody draws an intricate logo line for line, so it is allowed a looser fit.
+    roughness = fit.residual + 5 * fit.strain + fit.slip / 20
+    distorted = _evidence(roughness, _DISTORTED + tolerances.detail / 2, 4)
+    lost = weigh_absence(absence, logo, logo.owners, tolerances.conspicuity)
+    part = logo.owners == lost.argmax()
+    if lost.max() > FOUND and _could_be(drawn, addition, true, part):
+        # It was drawn after all, but turned or out of place.
+        absence, added, distorted = absence * ~part, 0, max(distorted, _MISPLACED)
     return Faults(
         mirrored=mirrored,
         missing=float(weigh_absence(absence, logo, logo.owners, tolerances.conspicuity).max()),
@@ -138,10 +149,7 @@ def find_faults(drawing: Outline, logo: Logo) -> Faults:
         # An unfilled drawing lacks much of the logo's colour, and black lines around the right
         # colours add some. Neither is wrong, so it takes both.
         colour=_evidence(math.sqrt(own * others), _COLOUR),
-        # Nobody draws an intricate logo line for line, so it is allowed a looser fit.
-        distorted=_evidence(
-            fit.residual + 5 * fit.strain + fit.slip / 20, _DISTORTED + tolerances.detail / 2, 4
-        ),
+        distorted=distorted,
         cost=fit.cost,
         recolouring=fit.recolouring,
         layout=fit.layout,
@@ -226,6 +234,7 @@ def _measure_absence(fit: Match, drawn: Partners, true: Partners) -> np.ndarray:
         (np.bincount(each.marks, each.lengths) > 0.06).sum() for each in (fit.drawing, logo.outline)
     )
     doubt = 1 + 0.6 * logo.letters[logo.owners] * (found >= min(wanted, len(logo.shares)) > 2)
+    doubt[logo.outline.seams < FAINT] = np.inf
     # Where the colours that were used are right, a part's colour goes missing with it.
     # One that no other part has also vouches for it.
     uncoloured = max(0, 1 - own / 0.2) * parts - logo.singly_painted * np.maximum(0, 0.45 - parts)
@@ -253,6 +262,15 @@ def _find_addition(fit: Match, drawn: Partners, true: Partners) -> tuple[float, 
     sums = np.bincount(runs, (drawing.weights * excess**1.5)[loose])
     roughness = 0.05 + 0.15 * fit.logo.outline.weights @ true.lack + 0.6 * fit.slip
     return float(sums.max() / roughness), loose[runs == sums.argmax()]
+
+
+def _could_be(drawn: Partners, addition: np.ndarray, true: Partners, part: np.ndarray) -> bool:
+    """Whether an addition is about as long as a part, and lies close to where that belongs."""
+    if not len(addition):
+        return False
+    ratio = drawn.masses[addition].sum() / true.masses[part].sum()
+    gaps = abs(drawn.places[addition, None] - true.places[part])
+    return 0.55 < ratio < 1.6 and gaps.min() < 0.08 and gaps.mean() < 0.35
 
 
 def _weigh_penwork(drawing: Outline, logo: Outline) -> float:

@@ -19,6 +19,7 @@ BOLD = 15  # Pixels. A stroke of a smaller half-width may be drawn as its centre
 _INTRICATE = 10 * SIDE  # Pixels of edge. With more, points lie too far apart to follow both sides.
 _SPECK = 12  # Pixels of area.
 _POINTS = 200  # About the most that an outline has. Matching takes time in their square.
+FAINT = 0.9  # A seam between paints that are less unlike may be traced in one picture only.
 _CROWD = 0.04  # Curves within about this distance crowd each other.
 
 
@@ -74,7 +75,7 @@ class Outline:
         regions, pixels = self.regions.astype("int16"), to_pixels(self.points)
         high, low = dilate(regions, 1)[*pixels], -dilate(-regions, 1)[*pixels]
         one, other = np.r_[0, self.palette][np.stack([high, low])]
-        unlike = np.where(abs(one * other) > 0.5, abs(one - other), 1)
+        unlike = np.where((abs(one) > 0.5) == (abs(other) > 0.5), abs(one - other), 1)
         return np.where((low > 0) & (high > low), unlike, np.nan)
 
     @cached_property
@@ -82,10 +83,10 @@ class Outline:
         """w = length / the length of curve nearby, scaled to sum to 1.
 
         Crowded detail is seldom drawn line for line, and finds partners by chance. A seam between
-        neighbouring hues counts for a third, since it may be traced in one picture only.
+        neighbouring hues, or two greys, counts for a third: it may be traced in one picture only.
         """
         weights = self.lengths / (nearness(self.points, self.points, _CROWD) @ self.lengths)
-        weights[self.seams < 0.9] /= 3
+        weights[self.seams < FAINT] /= 3
         return weights / weights.sum()
 
     @cached_property

@@ -20,7 +20,7 @@ from logo_embed.recall.records import LETTERING, Part
 from logo_embed.study.lures_and_parts import NamedPart
 from logo_embed.study.names import name_key
 
-_MOSTLY = 0.6
+_MOSTLY, _SLIVER = 0.6, 0.1
 _LARGELY, _PLAIN = 0.25, 0.9  # Evidences, at 0.87 and 1.3 of the measure that counts as found.
 
 
@@ -31,9 +31,14 @@ class Version:
     place: int  # In `study.references`.
     logo: Logo
     parts: tuple[Part, ...]
+    sums: Mapping[str, set[str]]  # Named parts that are wholly made up of others, and those others.
 
     def list_missing(self, faults: Faults) -> tuple[str, ...]:
         """Names of parts. One letter that is lost from a named word is "a letter"."""
+        lost = tuple(name for name in self._find_lost(faults) if name not in self.sums)
+        return (*lost, *(name for name, others in self.sums.items() if others <= set(lost)))
+
+    def _find_lost(self, faults: Faults) -> tuple[str, ...]:
         evidence = weigh_absence(faults.absence, self.logo, self._owners, self._conspicuity)
         if evidence.max() <= FOUND and faults.missing > FOUND:
             # Among the parts as they were found, one is gone, and the grade paid for it.
@@ -87,8 +92,17 @@ def name_parts(logos: Mapping[int, Logo], named: Sequence[NamedPart]) -> list[Ve
             parts.append(
                 Part(number=number, name=name or f"part {number}", named=bool(name), mask=mask)
             )
-        versions.append(Version(place, logo, tuple(parts)))
+        versions.append(Version(place, logo, tuple(parts), _find_sums(own, parts)))
     return versions
+
+
+def _find_sums(named: Sequence[NamedPart], parts: Sequence[Part]) -> dict[str, set[str]]:
+    masks, sums = {part.name: part.mask for part in parts}, {}
+    for name, _, whole in named:
+        others = {other for other, mask in masks.items() if (mask & whole).sum() > mask.sum() / 2}
+        if masks[name].sum() < _SLIVER * whole.sum() and (others := others - {name}):
+            sums[name] = others
+    return sums
 
 
 def _divide(logo: Logo, named: Sequence[NamedPart]) -> Iterator[tuple[str, np.ndarray]]:

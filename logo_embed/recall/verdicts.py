@@ -16,7 +16,7 @@ _PICTURE, _WORD = (0.35, 0.5), (0.2, 0.25)  # a and b. Any letters partly fit an
 _MIRRORED_PLACE = 0.55  # What a mirror image is allowed, since the ruler counts it against it.
 _MOST_DETAIL = 0.6
 _BETTER, _MARGIN = 0.72, 0.15  # Another picture must have this share of the cost, and this less,
-_LIKE, _VERY_LIKE = 0.45, 0.27  # and a misfit under this. Plain handwriting needs the second.
+_LIKE, _VERY_LIKE = 0.45, 0.27  # and a misfit under this. Writing may need the second.
 _OTHER_PLACE = 0.9  # On another brand's ruler.
 _SCRIBBLED, _WRITTEN = 0.16, 0.75  # As `Sightings.writing` has them.
 _WELL_DRAWN = 0.65  # The root of the place, up to 1, times the fidelity.
@@ -84,9 +84,9 @@ def judge(evidence: Evidence, lure: Rival | None, brand: Rival | None) -> Attemp
     """The verdict on a drawing, given the lure and the other brand that it fits best."""
     faults, version = evidence.faults, evidence.version
     missing = version.list_missing(faults)
-    if lure and _prefers(evidence, lure):
+    if lure and _prefers(evidence, lure, expected=True):
         return Attempt(drew="lure", instead=lure.name)
-    if brand and _prefers(evidence, brand):
+    if brand and _prefers(evidence, brand, expected=False):
         return Attempt(drew="other_brand", instead=brand.name)
     if evidence.written and not version.is_lettering():
         # The logo's own word in its own colours is the logo without its symbol.
@@ -104,11 +104,8 @@ def judge(evidence: Evidence, lure: Rival | None, brand: Rival | None) -> Attemp
         missing=missing,
         added=faults.added > FOUND,
     )
-    faultless = not (missing or attempt.mirrored or attempt.added) and attempt.colours in (
-        "right",
-        None,
-    )
-    return replace(attempt, near_perfect=faultless and bool(evidence.well_drawn))
+    errors = missing, attempt.mirrored, attempt.added, attempt.colours in ("wrong", "none")
+    return replace(attempt, near_perfect=not any(errors) and bool(evidence.well_drawn))
 
 
 def defer_to_grades(
@@ -133,14 +130,15 @@ def defer_to_grades(
     ]
 
 
-def _prefers(evidence: Evidence, rival: Rival) -> bool:
+def _prefers(evidence: Evidence, rival: Rival, *, expected: bool) -> bool:
     cost = evidence.faults.cost
     if rival.misfit >= min(_BETTER * cost, cost - _MARGIN):
         return False
     logo = find_logo(rival.picture)
-    # The name in black pen fits any picture that has the name in it.
-    plain = evidence.written and not evidence.coloured and not logo.is_lettering()
-    return _allow(rival.misfit, logo) < (_VERY_LIKE if plain else _LIKE)
+    # The name in black pen fits any picture that has the name in it, and any word fits any other
+    # a little. So writing must fit closely, unless it is a word that people were expected to write.
+    doubtful = evidence.written and not (expected and (evidence.coloured or logo.is_lettering()))
+    return _allow(rival.misfit, logo) < (_VERY_LIKE if doubtful else _LIKE)
 
 
 def _allow(cost: float, logo: Logo) -> float:

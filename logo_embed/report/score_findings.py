@@ -10,10 +10,10 @@ from logo_embed.analysis.groups import GroupComparison
 from logo_embed.analysis.scores import Summary
 from logo_embed.recall.records import LETTERING
 from logo_embed.report.formatting import format_share
+from logo_embed.study.named_pictures import LONE_LURE
 from logo_embed.study.names import count_of
 
 _FEW_DRAWINGS = 20  # Of a brand.
-_LONE_LURE = "lure"  # What lures/<brand>.png is called, for want of a name.
 
 _DEEDS: dict[Kind, str] = {
     "logo": "drew the right logo",
@@ -116,7 +116,7 @@ def describe_deed(finding: Finding) -> str:
             part = " ".join(re.sub("[-_]", " ", part).split()) or part
             bare = part.lower().startswith(("the ", "part "))
             return f"left out {part}" if bare else f"left out the {part}"
-        case "lure", str(lure) if lure != _LONE_LURE:
+        case "lure", str(lure) if lure != LONE_LURE:
             return f'drew a wrong logo, "{lure}", instead'
         case "other_brand", str(brand):
             return f"drew {_name_logo(brand)} instead"

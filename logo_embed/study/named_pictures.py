@@ -12,7 +12,7 @@ from logo_embed.study.names import name_key, quote, tidy
 from logo_embed.study.records import Caution, NamedPicture, caution_about
 
 MOST_A_BRAND = {"lures": 20, "parts": 40}
-_LONE_LURE = "lure"  # The name of lures/<brand>.png.
+LONE_LURE = "lure"  # The name of lures/<brand>.png.
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _list_pictures(
             inside = map(PurePosixPath, walk(path, above=(folder.resolve(),)))
             names = {f"{prefix}/{f}": tidy(f.stem) for f in inside if not is_note(f.name)}
         else:
-            names = {} if is_note(entry.name) else {prefix: _LONE_LURE}
+            names = {} if is_note(entry.name) else {prefix: LONE_LURE}
         if not names:
             continue
         written = entry.name if is_folder(entry) else path.stem

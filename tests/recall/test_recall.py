@@ -84,6 +84,7 @@ CASES = {
     "word/backwards": (mirror(WORD), FAITHFUL | {"mirrored": "TRUE"}),
     "word/no-l": (Word("PERUK", RED).parts, FAITHFUL | {"missing": "part 4"}),
     "word/another": (Word("Simba", BLUE).parts, ELSE | {"drew": "other"}),
+    "peaks/grey-name": (Word("Perdak", (130, 130, 130)).parts, ELSE | {"drew": "words"}),
     "peaks/good": (PEAKS, FAITHFUL),
 }
 BLANK = ELSE | {"drew": "nothing"}
@@ -177,6 +178,33 @@ def test_parts_that_are_not_named_are_still_found(scores):
     assert [part.number for part in parts["word"]] == [1, 2, 3, 4, 5, 6]
     for logo in logos.values():
         assert np.sum([part.mask for part in logo.parts], axis=0).max() == 1
+
+
+def test_a_named_part_that_others_make_up_is_missing_with_them(pretrained, tmp_path):
+    fins = tuple(replace(p, name="fins") if p.name in ("fin", "tail") else p for p in FISH)
+    save(render(FISH), tmp_path / "references/fish.png")
+    for name, parts in (("fin", FISH), ("tail", FISH), ("fins", fins)):
+        save(erase_all_but(name, parts), tmp_path / f"parts/fish/{name}.png")
+    save(draw(without(fins, "fins"), 0), tmp_path / "drawings/fish/both.png")
+    save(draw(without(FISH, "fin"), 0), tmp_path / "drawings/fish/one.png")
+
+    both, one = api.score(data=tmp_path, weights=pretrained).recall.attempts
+
+    assert (set(both.missing), one.missing) == ({"fin", "tail", "fins"}, ("fin",))
+
+
+def test_a_part_that_leans_the_other_way_was_not_forgotten(pretrained, tmp_path):
+    def fruit(tip):
+        body = shape("body", RED, "M15 35 L70 35 Q60 55 85 65 L75 98 25 98 Z")
+        return body + shape("leaf", RED, f"M50 29 Q50 4 {tip} 2 Q{tip} 27 50 29")
+
+    save(render(fruit(74)), tmp_path / "references/fruit.png")
+    for seed in range(4):
+        save(draw(fruit(20), seed), tmp_path / f"drawings/fruit/{seed}.png")
+
+    attempts = api.score(data=tmp_path, weights=pretrained).recall.attempts
+
+    assert {(each.missing, each.near_perfect) for each in attempts} == {((), False)}
 
 
 def test_the_average_and_the_map_show_what_was_forgotten_and_added(scores):
