@@ -9,7 +9,7 @@ from benchmarks.bench import PRODUCT, Bench, Row, run
 from benchmarks.grading import read_table
 
 _ERRORS = "mirrored", "missing", "added", "colour", "old", "rival", "name"
-_FIRST_SEED = 3000  # None of these was looked at while the method was chosen.
+_FIRST_SEED = 9000  # None of these was looked at while the method was chosen.
 
 Graded = dict[tuple[str, str], list[float]]  # By brand and kind.
 

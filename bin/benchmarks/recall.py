@@ -10,7 +10,7 @@ from benchmarks.grading import read_table
 
 Cells = dict[str, str]  # A drawing's row of recall.csv, with its `kind` and `part` from truth.csv.
 
-_FIRST_SEED = 6000  # None of these was looked at while the method was chosen.
+_FIRST_SEED = 8000  # None of these was looked at while the method was chosen.
 _FAITHFUL = "good", "outline", "sloppy", "note"
 
 # For each planted kind: its row of errors.csv, and whether a drawing is said to have it.

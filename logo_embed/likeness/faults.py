@@ -136,7 +136,7 @@ def find_faults(drawing: Outline, logo: Logo) -> Faults:
     own, others, _ = fit.miscoloured
     # Nobody draws an intricate logo line for line, so it is allowed a looser fit.
     roughness = fit.residual + 5 * fit.strain + fit.slip / 20
-    distorted = _evidence(roughness, _DISTORTED + tolerances.detail / 2, 4)
+    distorted = _evidence(roughness, _DISTORTED + tolerances.detail / 2)
     lost = weigh_absence(absence, logo, logo.owners, tolerances.conspicuity)
     part = logo.owners == lost.argmax()
     if lost.max() > FOUND and _could_be(drawn, addition, true, part):
@@ -203,9 +203,9 @@ def find_tolerances(logo: Logo) -> Tolerances:
     )
 
 
-def _evidence(measure: _Measure, half: float, power: int = 8) -> _Measure:
-    """The Hill function mⁿ / (mⁿ + hⁿ): flat for a steady hand's slips, and 1/2 at `half`."""
-    return measure**power / (measure**power + half**power)
+def _evidence(measure: _Measure, half: float) -> _Measure:
+    """The Hill function m⁸ / (m⁸ + h⁸): flat for a steady hand's slips, and 1/2 at `half`."""
+    return measure**8 / (measure**8 + half**8)
 
 
 def _measure_mirroring(fits: list[Match], asymmetry: np.ndarray) -> float:
