@@ -87,7 +87,7 @@ def stopping_at(step, number=signal.SIGINT):
 def assert_alike(one, other):
     """Adam takes a whole step on a gradient that is only rounding, so a few weights may differ."""
     np.testing.assert_allclose(one[0], other[0], rtol=1e-3)
-    assert np.mean(np.abs(one[1] - other[1]) > 1e-4) < 0.01
+    assert np.mean(np.abs(one[1] - other[1]) > 3e-4) < 0.01  # Under a tenth of a step.
 
 
 def join_weights(*models):

@@ -43,7 +43,7 @@ def format_value(estimate: Estimate, digits: int = 2) -> str:
 
 
 def _fit_digits(estimate: Estimate, digits: int) -> int:
-    _, low, high = estimate
+    low, high = estimate.low, estimate.high
     if low is not None and high is not None:
         while low != high and round(low, digits) == round(high, digits):
             digits += 1

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from logo_embed.analysis.scores import Summary
+from logo_embed.catalogue import MODELS
 from logo_embed.metrics.jackknife import Estimate
 
 
@@ -38,5 +39,5 @@ def _find_ends(scores: Summary) -> tuple[float, float]:
     if scores.correction or grades.on_rating_scale:
         ends += grades.framed.ratings.tolist()
     else:
-        ends += [0 if grades.model == "likeness" else -1, 1]  # The other models give cosines.
+        ends += [0 if MODELS[grades.model].pretrained else -1, 1]  # The others give cosines.
     return float(np.nanmin(ends)), float(np.nanmax(ends))

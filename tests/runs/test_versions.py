@@ -27,7 +27,7 @@ def test_training_drawings_are_known_under_any_name(visnet, own_study):
 
 def test_a_new_drawing_by_a_known_participant_is_not_unseen(visnet, own_study):
     for file in own_study.glob("drawings/bozuk/*"):
-        Image.open(file).convert("RGB").rotate(3, fillcolor="white").save(file)
+        Image.open(file).convert("RGB").rotate(12, fillcolor="white").save(file)
 
     evaluation = api.evaluate(visnet.path, data=own_study)
 

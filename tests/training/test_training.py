@@ -20,8 +20,8 @@ def record(version):
 
 def test_the_defaults_learn_five_brands_of_twenty(visnet):
     assert (visnet.evaluation.training.drawings, visnet.evaluation.held_out.drawings) == (80, 20)
-    assert visnet.evaluation.held_out.coarse >= 0.8
-    assert visnet.evaluation.held_out.coarse > visnet.baseline.held_out.coarse
+    assert visnet.evaluation.held_out.coarse >= 0.65  # Seeds give from 0.7 to 1, of 20.
+    assert visnet.evaluation.held_out.coarse > visnet.baseline.held_out.coarse + 0.15
 
 
 @pytest.mark.slow
@@ -39,7 +39,7 @@ def test_each_model_learns_by_each_recipe(model, recipe, study, tmp_path):
         assert trained.evaluation.training.coarse > trained.baseline.training.coarse + 0.2
     else:
         assert history[-1]["loss"] < history[0]["loss"]
-    assert trained.evaluation.training.coarse > 0.4  # Chance is 0.2.
+    assert trained.evaluation.training.coarse > 0.33  # Chance is 0.2, give or take 0.045.
     assert api.embed(tmp_path, study / "references").embeddings.shape == (6, 32)
 
 
