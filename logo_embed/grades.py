@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -96,6 +96,13 @@ class Sightings:
     versions: np.ndarray  # and that version's place in `study.references`.
 
 
+class Copies(NamedTuple):
+    """The drawings that were made with the logo in view, as a study of their own."""
+
+    framed: FramedStudy
+    likeness: np.ndarray  # By the graders of the drawings from memory, which learnt from no copy.
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Grades:
     """Each array has one row for each of `framed.study.drawings`."""
@@ -118,6 +125,7 @@ class Grades:
     # Further numbers or flags about each drawing, by their columns' names in likeness.csv.
     parts: Mapping[str, np.ndarray] = field(default_factory=dict)
     sightings: Sightings | None = None  # Only the `likeness` model has them, for flat references.
+    copies: Copies | None = None
 
     def __repr__(self) -> str:
         return f"<Grades of {len(self.likeness):,} drawings, by the {self.model} model>"

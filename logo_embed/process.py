@@ -50,6 +50,21 @@ def muted() -> Iterator[None]:
         yield
 
 
+@SharedSetting
+@contextmanager
+def quick_switching() -> Iterator[None]:
+    """Let a thread that waits for the disk or the network go on soon after, beside a busy one.
+
+    At Python's default of 5 ms a turn, one request waits through dozens of turns.
+    """
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(before)
+
+
 @cache
 def count_cores() -> int:
     """The cores that this process may use, which in a container are fewer than the machine's."""

@@ -11,8 +11,8 @@ from logo_embed.catalogue import MODELS
 PACKAGE = Path(catalogue.__file__).parent
 # Each may import only from those after it.
 ROOMS = """
-    cli api report experiment training exporting runs analysis recall likeness objectives networks
-    grades metrics importers simulated study pictures
+    cli api web report experiment training exporting runs analysis recall likeness objectives
+    networks grades metrics importers simulated study pictures
     graphs litert cache workers arrays process provenance files console catalogue errors
 """.split()  # noqa: SIM905
 WITH_TENSORFLOW = (*("experiment.runner", "training", "exporting", "objectives", "networks"),)
@@ -59,7 +59,7 @@ def test_the_other_rooms_load_without_tensorflow():
 
 
 def test_their_tests_load_without_it_too():
-    rooms = "analysis importers metrics pictures report simulated study"
+    rooms = "analysis importers metrics pictures report simulated study web"
     words = ["--collect-only", "-q", *(f"tests/{room}" for room in rooms.split())]
 
     script = f"import sys, pytest; assert not pytest.main({words}); print(*sys.modules)"

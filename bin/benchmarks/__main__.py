@@ -12,6 +12,7 @@ from benchmarks.bench import Bench, Row, empty_cache
 from benchmarks.embedding import measure_embedding
 from benchmarks.grading import measure_grading, race_script
 from benchmarks.grounds import measure_grounds
+from benchmarks.pages import measure_pages
 from benchmarks.planted import measure_planted_errors
 from benchmarks.recall import measure_recall
 from benchmarks.scaling import measure_largest, measure_scaling
@@ -28,6 +29,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "planted": measure_planted_errors,
     "recall": measure_recall,
     "grounds": measure_grounds,
+    "pages": measure_pages,
     "embedding": measure_embedding,
     "scaling": measure_scaling,
     "largest": measure_largest,

@@ -1,6 +1,7 @@
 """How far grades agree with people's ratings, beside what they should be judged against."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from logo_embed.metrics.concordance import linear_agreement, number_cells, order
 from logo_embed.metrics.jackknife import Estimate, Jackknife, estimate, estimate_correlation
 from logo_embed.metrics.memorability import Correlation
 from logo_embed.metrics.scales import round_off, standings
+from logo_embed.study.framed import FramedStudy
 from logo_embed.study.splits import Split
 
 MAX_RATERS = 10
@@ -37,6 +39,7 @@ class Validation:
     over_ink: Estimate | None = None  # Likeness's tau less ink's, paired.
     one_rater: Agreement | None = None  # Against the mean of a drawing's other raters.
     as_rater: Agreement | None = None  # Likeness in that rater's place.
+    between_raters: tuple[int, Estimate] | None = None  # The drawings with several, and their ICC.
     training: Agreement | None = None
     brands: Correlation | None = None  # Memorability against mean ratings, where that is a check.
     unchecked: str | None = None  # Why there is no tau, if there is none.
@@ -75,6 +78,7 @@ def validate(grades: Grades, seed: int) -> Validation:
         over_ink=estimate(our_taus - ink_taus, sample.sizes) if ours.tau else None,
         one_rater=one_rater,
         as_rater=as_rater,
+        between_raters=_between_raters(grades.framed, seed),
         training=training,
         brands=brands,
         unchecked=None if ours.tau else _explain_no_pairs(ratings[rows]),
@@ -155,6 +159,25 @@ def _among_raters(
     sample = _RatedDrawings(grades, rows, round_off(others), seed, slots)
     as_rater = sample.measure(grades.likeness[rows], grades.on_rating_scale)[0]
     return sample.measure(sample.read(own), scaled=True)[0], as_rater
+
+
+def _between_raters(framed: FramedStudy, seed: int) -> tuple[int, Estimate] | None:
+    """The intraclass correlation, as Pearson's r over every ordered pair of a drawing's ratings.
+
+    No grade is in it, so it needs no folds, and a few dozen second opinions can give it.
+    """
+    pairs = [
+        (row, one.value, other.value)
+        for row, drawing in enumerate(framed.study.drawings)
+        for one, other in permutations(drawing.ratings[:MAX_RATERS], 2)
+    ]
+    if framed.study.ranked or not pairs:
+        return None
+    rows, ones, others = map(np.array, zip(*pairs, strict=True))
+    jackknife = Jackknife(framed.groups[rows], seed)
+    r = linear_agreement(ones, others, 0 * rows, jackknife).r
+    icc = estimate_correlation(r, jackknife.sizes(np.ones(len(rows))))
+    return (len(np.unique(rows)), icc) if icc and icc.low is not None else None
 
 
 def _unseen(grades: Grades) -> np.ndarray:

@@ -52,6 +52,11 @@ def plan_correction(
     ), None
 
 
+def fault_in_answered(grades: Grades, sample: np.ndarray, seed: int) -> str | None:
+    """Why raters' answers about these drawings cannot correct the findings, if they cannot."""
+    return _lack_of_sample(grades, sample) or _fault_in_sample(grades, sample, (), seed)
+
+
 def total_attempts(
     grades: Grades, correction: Correction | None, seed: int, groups: np.ndarray | None = None
 ) -> Totals:
@@ -79,15 +84,22 @@ def _learnt_ratings(grades: Grades, sample: np.ndarray) -> bool:
     return bool(grades.trained_on[sample].mean() > SLIGHT)
 
 
-def _fault_in_ratings(grades: Grades, sample: np.ndarray) -> str | None:
+def _lack_of_sample(grades: Grades, sample: np.ndarray) -> str | None:
     framed = grades.framed
-    ratings, people = framed.ratings[sample], framed.groups[sample]
-    few = len(ratings) < LEAST_RATED or len(np.unique(people)) < LEAST_PARTICIPANTS
+    few = sample.sum() < LEAST_RATED or len(np.unique(framed.groups[sample])) < LEAST_PARTICIPANTS
     if few and not (sample | framed.blank).all():
         return (
             f"that takes at least {LEAST_RATED} rated drawings, by {LEAST_PARTICIPANTS} "
             "participants."
         )
+    return None
+
+
+def _fault_in_ratings(grades: Grades, sample: np.ndarray) -> str | None:
+    framed = grades.framed
+    ratings, people = framed.ratings[sample], framed.groups[sample]
+    if reason := _lack_of_sample(grades, sample):
+        return reason
     if ratings.min() == ratings.max():
         return "they are all the same."
     if not is_workable_scale(ratings):

@@ -1,9 +1,9 @@
 """How many people made each error in each logo, and which of those shares are more than noise."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from logo_embed.metrics.proportions import (
     wilson_interval,
 )
 from logo_embed.metrics.significance import correct_by_holm
-from logo_embed.recall.records import LETTERING, NOISE, Drew, Recall
+from logo_embed.recall.records import LETTERING, NOISE, Recall
 from logo_embed.study.framed import FramedStudy
-from logo_embed.study.records import Study
+from logo_embed.study.records import Drew, Study
 
 Kind = Literal[Drew, "near_perfect", "mirrored", "wrong_colours", "no_colour", "missing", "added"]
 # Those who were asked for the logo, those who drew it, or those who drew one of several versions.
@@ -49,12 +49,29 @@ class Tally:
         return len(self.told)
 
 
+class Corrected(NamedTuple):
+    """What raters' answers make of a tally."""
+
+    share: float
+    size: float  # That of a plain sample which would be as exact.
+    answered: int  # Drawings.
+    rows: np.ndarray  # Those that show it: by the raters where they answered, and else by us.
+
+
+# From each tally, with the brands' tallies that it pools or else itself, to those it can correct.
+Correct = Callable[[Sequence[tuple[Tally, Sequence[Tally]]]], Mapping[Tally, Corrected]]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Finding(Tally):
     """One row of errors.csv."""
 
     share: Estimate
     above_noise: bool | None  # None for `logo` and `near_perfect`, which are no errors.
+    answered: (
+        int  # The drawings whose raters' answers correct the share. With none it is count / of.
+    )
+    examples: np.ndarray = field(repr=False)  # As `Corrected.rows`.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,21 +86,28 @@ class Findings:
         return [finding for findings in self.by_brand.values() for finding in findings]
 
 
-def count_findings(framed: FramedStudy, recall: Recall) -> Findings:
+def count_findings(
+    framed: FramedStudy, recall: Recall, correct: Correct = lambda _: {}
+) -> Findings:
     study, by_brand = framed.study, {}
     pooled: dict[Kind, list[Tally]] = defaultdict(list)
     for place in np.unique(framed.brands):
-        brand = study.brands[place]
-        tallies = list(_tally_brand(study, recall, brand, np.flatnonzero(framed.brands == place)))
-        by_brand[brand] = _measure(tallies, framed.groups)
-        for tally in tallies:
+        brand, rows = study.brands[place], np.flatnonzero(framed.brands == place)
+        by_brand[brand] = list(_tally_brand(study, recall, brand, rows))
+        for tally in by_brand[brand]:
             if tally.part is None:
                 pooled[tally.kind].append(tally)
-    overall = [_pool(pooled[kind]) for kind in get_args(Kind) if kind in pooled]
+    overall = {_pool(pooled[kind]): pooled[kind] for kind in get_args(Kind) if kind in pooled}
+    alone = [(tally, [tally]) for tallies in by_brand.values() for tally in tallies]
+    corrected = correct([*alone, *overall.items()])
     return Findings(
-        overall={finding.kind: finding for finding in _measure(overall, framed.groups)},
-        by_brand=by_brand,
+        overall={each.kind: each for each in _measure(list(overall), framed.groups, corrected)},
+        by_brand={b: _measure(own, framed.groups, corrected) for b, own in by_brand.items()},
     )
+
+
+def lacks_lettering(letters: Collection[str], missing: Collection[str]) -> bool:
+    return len({*letters} & {*missing}) > _MOST * len(letters)
 
 
 def count_by_group(
@@ -145,8 +169,8 @@ def _tally_brand(study: Study, recall: Recall, brand: str, rows: np.ndarray) -> 
             lost = {row: part.name in missing[row] for row in judged}
             for each in tally("missing", among, lost, part.name):
                 yield replace(each, is_letter=part.name in logo.letters)
-        if letters := set(logo.letters):
-            lost = {row: len(letters & {*missing[row]}) > _MOST * len(letters) for row in judged}
+        if logo.letters:
+            lost = {row: lacks_lettering(logo.letters, missing[row]) for row in judged}
             yield from tally("missing", among, lost, LETTERING)
     yield from tally("added", "logo", {row: a.added for row, a in logos.items()})
 
@@ -162,7 +186,9 @@ def _pool(tallies: Sequence[Tally]) -> Tally:
     )
 
 
-def _measure(tallies: Sequence[Tally], participants: np.ndarray) -> tuple[Finding, ...]:
+def _measure(
+    tallies: Sequence[Tally], participants: np.ndarray, corrected: Mapping[Tally, Corrected]
+) -> tuple[Finding, ...]:
     """One family of tests: a brand's, or the whole study's.
 
     An error is above noise if its interval is, and if so many would seldom be raised at the rate
@@ -170,6 +196,9 @@ def _measure(tallies: Sequence[Tally], participants: np.ndarray) -> tuple[Findin
     """
     found = count_by_group(tallies, participants, np.zeros_like(participants), 1)
     shares, sizes = found.shares[:, 0], found.sizes[:, 0]
+    for place, tally in enumerate(tallies):
+        if tally in corrected:
+            shares[place], sizes[place] = corrected[tally][:2]
     lows, highs = wilson_interval(shares, sizes)
     tested = np.array([tally.kind not in (*_NO_ERRORS, "nothing") for tally in tallies])
     chances = np.ones(len(tallies))
@@ -185,6 +214,8 @@ def _measure(tallies: Sequence[Tally], participants: np.ndarray) -> tuple[Findin
             **vars(tally),
             share=Estimate(float(shares[place]), float(lows[place]), float(highs[place])),
             above_noise=judge(place, tally),
+            answered=corrected[tally].answered if tally in corrected else 0,
+            examples=corrected.get(tally, tally).rows,
         )
         for place, tally in enumerate(tallies)
     )

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logo_embed.analysis.agreement import Validation, validate
+from logo_embed.analysis.answers import Answered, Check
+from logo_embed.analysis.copying import CopyScore, compare_with_copies
 from logo_embed.analysis.correction import Correction, plan_correction
 from logo_embed.analysis.findings import Findings, count_findings
 from logo_embed.analysis.groups import GroupComparison, check_columns, compare_groups
+from logo_embed.analysis.planning import Plan, plan_ratings
 from logo_embed.analysis.ranking import BrandScore, rank_brands
 from logo_embed.grades import Grades
 from logo_embed.recall.finding import tell_only_blanks
@@ -25,6 +28,10 @@ class Summary:
     comparisons: tuple[GroupComparison, ...]  # One for each column of `by`.
     correction: Correction | None  # With one, brands' and groups' means are on the raters' scale.
     uncorrected: str | None  # Why there is none, in a study with ratings that are not ranks.
+    plan: Plan | None  # What more ratings would gain, where they correct the means.
+    checks: tuple[Check, ...]  # The findings against raters' answers, question by question.
+    answers_unused: str | None  # Why those correct no share, if there are any.
+    copying: tuple[CopyScore, ...]  # Memory beside ease of drawing, where people also copied.
 
     @property
     def ranks_brands(self) -> bool:
@@ -43,6 +50,7 @@ def summarise(
     *,
     by: str | Sequence[str] | None = None,
     seed: int = 0,
+    width: float | None = None,
 ) -> Summary:
     """Count the findings, rank the brands, check the grades, and compare the groups of `by`.
 
@@ -58,7 +66,11 @@ def summarise(
     if recall.nearest_versions is not None:
         # Outlines tell a flat logo's versions apart better than features do.
         grades = replace(grades, nearest_version=recall.nearest_versions)
-    findings = count_findings(grades.framed, recall)
+    answered = Answered(grades, recall, seed)
+    findings = count_findings(grades.framed, recall, answered.correct)
+    brands = rank_brands(grades, correction, seed)
+    intervals = (score.memorability for score in brands if score.memorability)
+    widths = [high - low for _, low, high in intervals if low is not None and high is not None]
     return Summary(
         grades=grades,
         recall=recall,
@@ -66,8 +78,12 @@ def summarise(
         comparisons=tuple(
             compare_groups(grades, correction, findings, grouping, seed) for grouping in groupings
         ),
-        brands=rank_brands(grades, correction, seed),
+        brands=brands,
         correction=correction,
         uncorrected=uncorrected,
         validation=validate(grades, seed),
+        plan=plan_ratings(grades, correction, widths, width),
+        checks=tuple(answered.check(findings.of_brands)),
+        answers_unused=answered.fault,
+        copying=compare_with_copies(grades, seed),
     )

@@ -7,6 +7,7 @@ from logo_embed.api.embedding import embed
 from logo_embed.api.evaluating import evaluate
 from logo_embed.api.example_study import example
 from logo_embed.api.importing import import_files, import_sheet, import_table
+from logo_embed.api.pages import collect, rate
 from logo_embed.api.references import Referenced, set_references
 from logo_embed.api.scoring import score
 from logo_embed.api.searching import search
@@ -17,6 +18,7 @@ from logo_embed.report.notebook import Scores
 from logo_embed.runs.embedded import Embedded
 from logo_embed.runs.search import Searched
 from logo_embed.study.records import Checked
+from logo_embed.web.site import Site
 
 __all__ = [
     "Checked",
@@ -28,8 +30,10 @@ __all__ = [
     "Referenced",
     "Scores",
     "Searched",
+    "Site",
     "Trained",
     "check",
+    "collect",
     "compare",
     "embed",
     "evaluate",
@@ -37,6 +41,7 @@ __all__ = [
     "import_files",
     "import_sheet",
     "import_table",
+    "rate",
     "score",
     "search",
     "set_references",

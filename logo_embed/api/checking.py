@@ -7,7 +7,7 @@ from typing import Unpack
 from logo_embed.errors import StudyError
 from logo_embed.pictures.framing import Framing
 from logo_embed.simulated.writing import study_folder
-from logo_embed.study.framed import inspect_pictures, without_unused_colour
+from logo_embed.study.framed import frame_copies, inspect_pictures, without_unused_colour
 from logo_embed.study.lures_and_parts import inspect_lures_and_parts
 from logo_embed.study.reading import PathLike, Reading, inspect_study, takes_reading
 from logo_embed.study.records import Checked, Study
@@ -46,6 +46,7 @@ def check(
         framing = Framing(side=_CLEANED_SIDE) if folder else Framing()
         framed = without_unused_colour(inspect_pictures(study, framing, problems))
         parts = inspect_lures_and_parts(study, framing, problems)
+        frame_copies(framed, problems)
         flat = judge_references(study, colour=framed.framing.colour)
         if folder:
             set_notes_aside(framed)

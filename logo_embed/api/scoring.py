@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from logo_embed.analysis.groups import check_columns
+from logo_embed.analysis.planning import check_width
 from logo_embed.analysis.scores import summarise
 from logo_embed.catalogue import LEVELS, Level, check_seed, require_choice
 from logo_embed.errors import UsageError
@@ -30,6 +31,7 @@ def score(
     run: PathLike | None = None,
     learn_from: Level | None = None,
     by: str | Sequence[str] | None = None,
+    width: float | None = None,
     seed: int = 0,
     weights: PathLike | None = None,
     **reading: Unpack[Reading],
@@ -38,11 +40,13 @@ def score(
 
     It learns from as much as the study allows, up to `learn_from`, and never grades a drawing with
     what it learnt from that participant. With `run`, a saved model grades instead. `by` names an
-    extra column whose groups to compare, or several.
+    extra column whose groups to compare, or several. `width` is that of the ranking's intervals,
+    on the raters' scale, for which to say how many more ratings it would take.
     """
     from logo_embed.report.score_files import SCORE_FILES, write_results
 
     check_seed(seed)
+    check_width(width)
     if learn_from is not None:
         require_choice("level", learn_from, LEVELS)
     if run is not None and (learn_from or weights):
@@ -62,7 +66,7 @@ def score(
         else:
             grades = grade_study(study, find_weights(weights), learn_from, seed)
         recall = find_recall(grades)
-    scores = Scores(**vars(summarise(grades, recall, by=by, seed=seed)))
+    scores = Scores(**vars(summarise(grades, recall, by=by, seed=seed, width=width)))
     if out is not None:
         write_results(scores, Path(out))
     return scores

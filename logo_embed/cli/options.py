@@ -22,6 +22,20 @@ learn_from = click.option(
 weights = click.option(
     "--weights", type=PATH, help="A folder of pretrained weights, in place of the download."
 )
+lower_is_better = click.option(
+    "--lower-is-better", is_flag=True, help="The lowest rating is the closest."
+)
+missing = click.option(
+    "--missing",
+    metavar="CODE",
+    multiple=True,
+    help="A rating that means no answer. Repeat it for others. With 'none', all are real.",
+)
+flat = click.option(
+    "--flat/--no-flat",
+    default=None,
+    help="Whether the references are flat graphics, not photographs.  [default: as they look]",
+)
 
 
 def _stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -33,6 +47,18 @@ def _stack(*options: Callable[[Command], Command]) -> Callable[[Command], Comman
         return command
 
     return decorate
+
+
+def page(port: int) -> Callable[[Command], Command]:
+    """Those that `collect` and `rate` share."""
+    return _stack(
+        click.option("--data", required=True, type=PATH, help="A study, with its references/."),
+        click.option(
+            "--host", default="127.0.0.1", help="With 0.0.0.0, other computers can open the page."
+        ),
+        click.option("--port", default=port, help="With 0, a free one is picked."),
+        missing,
+    )
 
 
 def _parse_columns(
@@ -59,13 +85,8 @@ study = _stack(
         callback=_parse_columns,
         help="The table's name for one of our columns. 'rating=rater*' takes one column a rater.",
     ),
-    click.option("--lower-is-better", is_flag=True, help="The lowest rating is the closest."),
-    click.option(
-        "--missing",
-        metavar="CODE",
-        multiple=True,
-        help="A rating that means no answer. Repeat it for others. With 'none', all are real.",
-    ),
+    lower_is_better,
+    missing,
     click.option(
         "--skip-unreadable", is_flag=True, help="Go on without unreadable drawings, and list them."
     ),
@@ -74,11 +95,7 @@ study = _stack(
         default=None,
         help="Whether to grade colour.  [default: if people had colours to choose from]",
     ),
-    click.option(
-        "--flat/--no-flat",
-        default=None,
-        help="Whether the references are flat graphics, not photographs.  [default: as they look]",
-    ),
+    flat,
 )
 
 

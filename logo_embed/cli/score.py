@@ -17,6 +17,12 @@ from logo_embed.cli import options
     multiple=True,
     help="Compare the groups of an extra column in the table. Repeat it for others.",
 )
+@click.option(
+    "--width",
+    type=float,
+    help="Say how many more ratings would bring the ranking's intervals to this width.  "
+    "[default: a tenth of the scale]",
+)
 @options.seed
 @options.weights
 def score(out: Path, **settings: Any) -> None:

@@ -7,18 +7,18 @@ import numpy as np
 from logo_embed.arrays import chunk_slices
 from logo_embed.catalogue import LIKENESS, MODELS, Level
 from logo_embed.console import progress_bar
-from logo_embed.grades import Grades, describe_drawings
+from logo_embed.grades import Copies, Grades, describe_drawings
 from logo_embed.likeness.examples import choose_level, gather_examples
-from logo_embed.likeness.grader import name_parts
+from logo_embed.likeness.grader import LearntGrader, name_parts
 from logo_embed.likeness.learning import learn_grader
 from logo_embed.likeness.network import load_network
 from logo_embed.likeness.notes import set_notes_aside
-from logo_embed.likeness.observing import Observed, observe
+from logo_embed.likeness.observing import Observed, observe, observe_beside
 from logo_embed.likeness.sighting import sight_drawings
 from logo_embed.likeness.wording import describe_method, note_references, note_set_aside
 from logo_embed.pictures.framing import Framing
 from logo_embed.study.colour import describe_colour
-from logo_embed.study.framed import frame_study, without_unused_colour
+from logo_embed.study.framed import FramedStudy, frame_study, require_copies, without_unused_colour
 from logo_embed.study.records import Study
 from logo_embed.study.splits import deal_groups
 
@@ -31,12 +31,24 @@ def grade_study(study: Study, weights: Path, asked: Level | None, seed: int) -> 
     """The whole method, from files to grades. It learns from all that it can, up to `asked`."""
     framed = without_unused_colour(frame_study(study, Framing(side=MODELS[LIKENESS].tuned.side)))
     noted = set_notes_aside(framed)
-    litert = load_network(weights, framed.framing.side, exact=False)
-    return cross_fit(observe(framed, litert), noted, asked, seed)
+    if copies := require_copies(framed):
+        set_notes_aside(copies)
+    observed = observe(framed, load_network(weights, framed.framing.side, exact=False))
+    copied = observe_beside(observed, copies) if copies else None
+    return cross_fit(observed, noted, asked, seed, copied)
 
 
-def cross_fit(observed: Observed, noted: np.ndarray, asked: Level | None, seed: int) -> Grades:
-    """Learn a grader for each fold of participants from the other folds, and grade the fold."""
+def cross_fit(
+    observed: Observed,
+    noted: np.ndarray,
+    asked: Level | None,
+    seed: int,
+    copies: Observed | None = None,
+) -> Grades:
+    """Learn a grader for each fold of participants from the other folds, and grade the fold.
+
+    That includes the copies that its participants made.
+    """
     framed, features, originals = observed.framed, observed.features, observed.ruler.originals
     each_brand = len(features) // len(np.unique(framed.brands))
     count = np.clip(each_brand // _LEAST_IN_A_FOLD, 3, FOLDS)
@@ -47,16 +59,18 @@ def cross_fit(observed: Observed, noted: np.ndarray, asked: Level | None, seed: 
         folds[:] = 0
 
     appearance, likeness = np.empty((2, len(features)))
+    copy_folds = _find_folds(copies.framed, framed, folds) if copies else folds[:0]
+    copied = np.empty(len(copy_folds))
     resemblance = np.empty((len(features), len(framed.study.brands)), "float32")
     for fold in progress_bar("Learning", np.unique(folds), delay=3):
         others = examples.take(np.flatnonzero(folds[rows] != fold))
         grader = learn_grader(others, level, framed.ratings[framed.blank & (folds != fold)])
-        own = np.flatnonzero(folds == fold)
-        for part in (own[each] for each in chunk_slices(len(own))):
-            held, brands = features[part], framed.brands[part]
-            appearance[part] = grader.grade_as(brands, held, framed.blank[part])
-            likeness[part] = grader.weigh(appearance[part], observed.fidelity[part], brands)
-            resemblance[part] = grader.resemble(held)
+        for part in _chunk(folds == fold):
+            appearance[part], likeness[part] = _grade(grader, observed, part)
+            resemblance[part] = grader.resemble(features[part])
+        if copies and fold in copy_folds:
+            for part in _chunk(copy_folds == fold):
+                copied[part] = _grade(grader, copies, part)[1]
     # Folds may differ on the lowest rating.
     appearance[framed.blank] = likeness[framed.blank] = likeness.min()
     nearest = originals.settle(framed.pictures, features, resemblance).argmax(axis=1)
@@ -89,5 +103,29 @@ def cross_fit(observed: Observed, noted: np.ndarray, asked: Level | None, seed: 
         notes=tuple(notes),
         sightings=sightings,
         parts=name_parts(appearance, observed.fidelity, noted),
+        copies=Copies(copies.framed, copied) if copies else None,
         **describe_drawings(framed, features, originals.features, nearest),
     )
+
+
+def _find_folds(copies: FramedStudy, framed: FramedStudy, folds: np.ndarray) -> np.ndarray:
+    """Each copy's maker's. Someone who only copied is new to every grader, and gets any."""
+    own = {d.participant: fold for d, fold in zip(framed.study.drawings, folds, strict=True)}
+    spare = np.unique(folds).take(copies.groups, mode="wrap")
+    return np.array(
+        [own.get(d.participant, s) for d, s in zip(copies.study.drawings, spare, strict=True)]
+    )
+
+
+def _chunk(marked: np.ndarray) -> list[np.ndarray]:
+    rows = np.flatnonzero(marked)
+    return [rows[each] for each in chunk_slices(len(rows))]
+
+
+def _grade(
+    grader: LearntGrader, observed: Observed, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Appearance, and likeness."""
+    brands = observed.framed.brands[rows]
+    appearance = grader.grade_as(brands, observed.features[rows], observed.framed.blank[rows])
+    return appearance, grader.weigh(appearance, observed.fidelity[rows], brands)

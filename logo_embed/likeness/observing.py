@@ -1,6 +1,6 @@
 """All that the `likeness` model makes of a study's pictures before it learns anything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,6 +43,13 @@ def observe(framed: FramedStudy, litert: bytes) -> Observed:
     return Observed(
         framed=framed, features=features, fidelity=fidelity, ruler=ruler, describe=describe
     )
+
+
+def observe_beside(observed: Observed, framed: FramedStudy) -> Observed:
+    """Other drawings of the same logos."""
+    features = observed.describe(framed.pictures)
+    fidelity = observed.ruler.originals.measure_study(framed, features, framed.brands)
+    return replace(observed, framed=framed, features=features, fidelity=fidelity)
 
 
 def judge_references(study: Study, *, colour: bool) -> bool | None:

@@ -7,9 +7,9 @@ import numpy as np
 from logo_embed.arrays import map_chunks
 from logo_embed.grades import Grades, Sightings
 from logo_embed.likeness.faults import Faults
-from logo_embed.likeness.pairs import find_logo, list_faults, measure_misfits
+from logo_embed.likeness.pairs import list_faults, measure_misfits
 from logo_embed.recall.colours import is_coloured
-from logo_embed.recall.naming import Version, name_parts
+from logo_embed.recall.naming import Version, divide_references
 from logo_embed.recall.overlaying import overlay
 from logo_embed.recall.records import Attempt, Recall
 from logo_embed.recall.verdicts import Evidence, Rival, defer_to_grades, judge
@@ -47,7 +47,7 @@ def find_recall(grades: Grades) -> Recall:
     framed, sightings = grades.framed, grades.sightings
     if sightings is None:
         return tell_only_blanks(grades, _PHOTOGRAPHS if grades.trained_on is None else _SAVED_MODEL)
-    versions, fits = _divide_references(framed), _list_fits(framed, sightings)
+    versions, fits = divide_references(framed, frame_parts(framed)), _list_fits(framed, sightings)
     evidence = _gather_evidence(framed, sightings, versions, fits)
     lure_pictures = frame_lures(framed)
     lures = _fit_lures(framed, lure_pictures, evidence)
@@ -73,16 +73,6 @@ def find_recall(grades: Grades) -> Recall:
         lures=lure_pictures,
         nearest_versions=nearest,
     )
-
-
-def _divide_references(framed: FramedStudy) -> list[Version]:
-    named, versions = frame_parts(framed), []
-    for brand in np.unique(framed.reference_brands):
-        places = np.flatnonzero(framed.reference_brands == brand).tolist()
-        versions += name_parts(
-            {place: find_logo(framed.references[place]) for place in places}, named
-        )
-    return sorted(versions, key=lambda version: version.place)
 
 
 def _list_fits(framed: FramedStudy, sightings: Sightings) -> dict[int, dict[int, Faults]]:

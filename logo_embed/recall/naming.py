@@ -14,9 +14,11 @@ from logo_embed.likeness.faults import (
     weigh_absence,
 )
 from logo_embed.likeness.layouts import Logo
+from logo_embed.likeness.pairs import find_logo
 from logo_embed.likeness.parts import find_owners
 from logo_embed.likeness.regions import dilate
 from logo_embed.recall.records import LETTERING, Part
+from logo_embed.study.framed import FramedStudy
 from logo_embed.study.lures_and_parts import NamedPart
 from logo_embed.study.names import name_key
 
@@ -79,7 +81,16 @@ class Version:
         return measure_conspicuity(self.logo, self._owners)
 
 
-def name_parts(logos: Mapping[int, Logo], named: Sequence[NamedPart]) -> list[Version]:
+def divide_references(framed: FramedStudy, named: Sequence[NamedPart]) -> list[Version]:
+    """One for each of `study.references`."""
+    versions = []
+    for brand in np.unique(framed.reference_brands):
+        places = np.flatnonzero(framed.reference_brands == brand).tolist()
+        versions += _name_parts({at: find_logo(framed.references[at]) for at in places}, named)
+    return sorted(versions, key=lambda version: version.place)
+
+
+def _name_parts(logos: Mapping[int, Logo], named: Sequence[NamedPart]) -> list[Version]:
     """One brand's versions, by their places. The parts' numbers run on from one to the next."""
     taken = {name_key(part.name) for part in named if part.reference in logos}
     versions, number = [], 0

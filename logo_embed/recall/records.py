@@ -1,12 +1,11 @@
 """What was found in each attempt, and what the drawings of each logo show together."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-Drew = Literal["logo", "lure", "other_brand", "words", "other", "nothing"]
-Colours = Literal["right", "wrong", "none"]
+from logo_embed.study.records import Colours, Drew, Spot
 
 # A finding is raised on at most this share of faithful drawings, so a lower share shows nothing.
 NOISE = 0.05
@@ -35,6 +34,12 @@ class Part:
     name: str  # As `parts/` has it, or else "part 3".
     named: bool  # Whether `parts/` has it.
     mask: np.ndarray  # Its pixels in the framed reference. No pixel is in two parts.
+
+    @property
+    def spot(self) -> Spot:
+        pixels = np.argwhere(self.mask)
+        y, x = pixels.sum(axis=0) / max(len(pixels), 1)
+        return Spot(*(round(100 * each / len(self.mask)) for each in (x, y, len(pixels) ** 0.5)))
 
 
 class Swatch(NamedTuple):

@@ -9,7 +9,8 @@ from logo_embed.likeness.faults import FOUND, Faults, find_tolerances
 from logo_embed.likeness.layouts import Logo
 from logo_embed.likeness.pairs import find_logo
 from logo_embed.recall.naming import Version
-from logo_embed.recall.records import Attempt, Colours
+from logo_embed.recall.records import Attempt
+from logo_embed.study.records import Colours
 
 # It is the logo if its cost, with the price of colours halved, is under a + b · its place.
 _PICTURE, _WORD = (0.35, 0.5), (0.2, 0.25)  # a and b. Any letters partly fit any others.

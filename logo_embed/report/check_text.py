@@ -47,6 +47,8 @@ def format_check_json(checked: Checked) -> str:
         "notes": study.notes,
         **{name: counts[name].total() for name in _COUNTS},
         "brands": {b: {name: counts[name][b] for name in _COUNTS} for b in _list_brands(checked)},
+        "copies": len(study.copies),
+        "answers": len(study.answers),
         "participants": _list_participants(checked),
         "raters": _list_raters(checked),
         "lifted": study.lifted,
@@ -73,6 +75,10 @@ def _describe(checked: Checked) -> Iterator[str]:
         yield "These drawings are simulated."
     if participants := _list_participants(checked):
         yield f"Drawn by {count_of(len(participants), 'participant')}."
+    if study.copies:
+        yield f"{count_of(len(study.copies), 'drawing')} more had the logo in view."
+    if study.answers:
+        yield f"Raters said what they saw, in {count_of(len(study.answers), 'answer')}."
     yield describe_colour(checked.colour, study.colour)
     if checked.flat is not None:
         yield _describe_references(flat=checked.flat, asked=study.flat is not None)

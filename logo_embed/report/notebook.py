@@ -41,6 +41,11 @@ class Scores(Summary):
         return make_frame(score_tables.tabulate_errors(self))
 
     @property
+    def copy_table(self) -> "pd.DataFrame | None":
+        """None without copies."""
+        return make_frame(score_tables.tabulate_copies(self)) if self.grades.copies else None
+
+    @property
     def group_table(self) -> "pd.DataFrame | None":
         """None without `by`."""
         return make_frame(score_tables.tabulate_groups(self)) if self.comparisons else None

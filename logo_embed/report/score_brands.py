@@ -88,7 +88,7 @@ def profile_brand(
         return {}
 
     listed = [*errors, *successes, *rare]
-    evidence = choose_evidence(wall, [each.rows[~blank[each.rows]] for each in listed])
+    evidence = choose_evidence(wall, [each.examples[~blank[each.examples]] for each in listed])
     exhibits = {
         each: Exhibit(each, rows, illustrate(each))
         for each, rows in zip(listed, evidence, strict=True)
@@ -112,7 +112,7 @@ def _add_lures(scores: Summary, findings: Sequence[Finding], sprites: Sprites) -
     drawn = {
         each.part: places[each.brand, each.part]
         for each in sorted(findings, key=lambda each: -each.count)
-        if each.kind == "lure" and each.brand and each.part and each.count
+        if each.kind == "lure" and each.brand and each.part and len(each.examples)
     }
     return dict(
         zip(drawn, sprites.add(scores.recall.lures[[*drawn.values()]], _QUALITY), strict=True)

@@ -15,6 +15,7 @@ _TABLES = {
     "brands.csv": (b"brand,memorability,low,high,", score_tables.tabulate_brands),
     "recall.csv": (b"file,brand,participant,drew,instead,", score_tables.tabulate_recall),
     "errors.csv": (b"brand,finding,part,count,of,", score_tables.tabulate_errors),
+    "copy_likeness.csv": (b"file,brand,participant,likeness", score_tables.tabulate_copies),
     "groups.csv": (b"column,group,likeness,low,high,", score_tables.tabulate_groups),
     "group_errors.csv": (b"column,group,brand,finding,part,", score_tables.tabulate_group_errors),
 }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from statistics import median
 
+from logo_embed.analysis.answers import Check
 from logo_embed.analysis.findings import Finding, Findings, Kind
 from logo_embed.analysis.group_findings import GroupShare
 from logo_embed.analysis.groups import GroupComparison
@@ -86,7 +87,7 @@ def choose_overall(findings: Findings) -> list[Finding]:
 
 def choose_rare(findings: Iterable[Finding]) -> list[Finding]:
     """The errors that someone made but that are not above noise, commonest first."""
-    seen = _drop_repeats([finding for finding in findings if finding.count])
+    seen = _drop_repeats([finding for finding in findings if len(finding.examples)])
     rare = [finding for finding in seen if finding.above_noise is False]
     return sorted(rare, key=lambda finding: -finding.share.value)
 
@@ -101,6 +102,15 @@ def continue_share(finding: Finding) -> str:
     if finding.brand is None and finding.kind == "near_perfect":
         return "of all attempts were near perfect."
     return f"of those {_name_people(finding)} {describe_deed(finding)}."
+
+
+def count_finding(finding: Finding) -> str:
+    """What stands beside its share. A corrected share is no longer count / of."""
+    return "checked" if finding.answered else f"{finding.count:,} of {finding.of:,}"
+
+
+def label_check(check: Check) -> str:
+    return "left out a given part" if check.named else _DEEDS[check.kind]
 
 
 def label_finding(finding: Finding) -> str:

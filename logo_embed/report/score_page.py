@@ -71,11 +71,12 @@ def format_score_page(scores: Summary) -> str:
         confirmed=bool(tau and tau.differs_from_zero and tau.value > 0),
         brand_axis=axis([score.memorability for score in scores.brands if score.memorability]),
         group_axis=axis([group.likeness for each in scores.comparisons for group in each.groups]),
+        loss_axis=Axis.around([Estimate(0), *(s.loss for s in scores.copying)], -np.inf, np.inf),
         tau_axis=Axis.around(taus, -1, 1),
         raised=raised,
         headlines=[exhibits[f] for f in score_findings.choose_headlines(raised, MAX_HEADLINES)],
         overall=[
-            Exhibit(finding, score_samples.choose_among(finding.rows, shown), {})
+            Exhibit(finding, score_samples.choose_among(finding.examples, shown), {})
             for finding in score_findings.choose_overall(scores.findings)
         ],
         profiles=profiles,
@@ -135,6 +136,11 @@ def _undo_negation(scores: Summary) -> Summary:
         return scores
     if grades.on_rating_scale:
         grades = replace(grades, likeness=-grades.likeness)
+        copying = (
+            replace(each, copied=_negate(each.copied), remembered=_negate(each.remembered))
+            for each in scores.copying
+        )
+        scores = replace(scores, copying=tuple(copying))
     if correction:
         blank = correction.blank_rating
         correction = replace(correction, ratings=-correction.ratings, blank_rating=blank and -blank)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from logo_embed.analysis.columns import extra_columns
+from logo_embed.analysis.copying import CopyScore
 from logo_embed.analysis.findings import Finding
 from logo_embed.analysis.group_findings import GroupShare
 from logo_embed.analysis.ranking import Turnout
@@ -50,7 +51,21 @@ def tabulate_likeness(scores: Summary) -> Rows:
     )
 
 
+def tabulate_copies(scores: Summary) -> Rows:
+    """One row for each drawing that was made with the logo in view."""
+    if copies := scores.grades.copies:
+        for row, drawing in enumerate(copies.framed.study.drawings):
+            yield {
+                "file": drawing.file,
+                "brand": drawing.brand,
+                "participant": drawing.participant,
+                "likeness": None if copies.framed.blank[row] else copies.likeness[row],
+                **_mark_simulated(scores),
+            }
+
+
 def tabulate_brands(scores: Summary) -> Rows:
+    copying = {score.brand: score for score in scores.copying}
     return (
         {
             "brand": score.brand,
@@ -63,6 +78,7 @@ def tabulate_brands(scores: Summary) -> Rows:
             "rated": score.turnout.rated,
             "scale": _name_scale(scores) if scores.ranks_brands else None,
             "mean_likeness": score.mean_likeness,
+            **(_set_beside_copies(copying.get(score.brand)) if copying else {}),
             **_mark_simulated(scores),
         }
         for score in scores.brands
@@ -100,6 +116,7 @@ def tabulate_errors(scores: Summary) -> Rows:
             **_name_finding(finding),
             **_share(finding),
             "above_noise": finding.above_noise,
+            **({"answered": finding.answered} if scores.checks else {}),
             **_mark_simulated(scores),
         }
 
@@ -136,6 +153,15 @@ def tabulate_group_errors(scores: Summary) -> Rows:
                     "clear": share.clear,
                     **_mark_simulated(scores),
                 }
+
+
+def _set_beside_copies(score: CopyScore | None) -> dict[str, float | None]:
+    copied, loss = (score.copied, score.loss) if score else (None, None)
+    return {
+        "copies": score.copies if score else 0,
+        **_spread(copied, "copied", "copied_low", "copied_high"),
+        **_spread(loss, "memory_loss", "memory_loss_low", "memory_loss_high"),
+    }
 
 
 def _mark_simulated(scores: Summary) -> dict[str, bool]:

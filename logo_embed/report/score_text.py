@@ -16,9 +16,15 @@ from logo_embed.report.formatting import (
     format_estimate,
     format_number,
     format_p,
+    format_share,
     format_table,
 )
-from logo_embed.report.score_findings import list_differences, list_headlines, name_group
+from logo_embed.report.score_findings import (
+    label_check,
+    list_differences,
+    list_headlines,
+    name_group,
+)
 from logo_embed.report.score_scale import cut_intervals
 from logo_embed.study.names import count_of, quote
 
@@ -60,7 +66,9 @@ def format_scores(scores: Summary) -> str:
         _format_findings(scores),
         grading,
         _format_ranking(scores, digits) if scores.ranks_brands else [NO_RANKING],
+        _format_copying(scores),
         _format_agreement(scores),
+        _format_checks(scores),
         *(_format_comparison(scores, comparison, digits) for comparison in scores.comparisons),
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
@@ -112,7 +120,76 @@ def _format_agreement(scores: Summary) -> list[str]:
         within, overall, icc = rest
         rows.append((label, f"{row.drawings:,}", format_estimate(row.tau), within, overall, icc))
     table = [format_table(rows, text_columns=1)] if rows[1:] else []
-    return [*table, *filter(None, [judge_grades(scores), judge_ranking(scores)])]
+    verdicts = judge_grades(scores), judge_ranking(scores), judge_raters(scores)
+    return [*table, *filter(None, [*verdicts, describe_plan(scores)])]
+
+
+def _format_copying(scores: Summary) -> list[str]:
+    digits = choose_digits(scores.grades.likeness)
+    rows = [("brand", "copied", "from memory", "memory loss (95%)")]
+    for each in scores.copying[:MAX_BRANDS]:
+        copied, remembered = (
+            format_number(m.value, digits) for m in (each.copied, each.remembered)
+        )
+        rows.append((each.brand, copied, remembered, format_estimate(each.loss, digits)))
+    return [format_table(rows, text_columns=1), judge_copying(scores)] if rows[1:] else []
+
+
+def _format_checks(scores: Summary) -> list[str]:
+    rows = [("findings against raters", "answers", "agreed", "found, of theirs")]
+    rows += [
+        (
+            label_check(c),
+            f"{c.answers:,}",
+            format_share(c.agreed.value),
+            f"{c.found:,} of {c.marked:,}",
+        )
+        for c in scores.checks
+    ]
+    return [format_table(rows, text_columns=1)] if rows[1:] else []
+
+
+def judge_copying(scores: Summary) -> str:
+    losing = sum(each.loss.differs_from_zero and each.loss.value > 0 for each in scores.copying)
+    if not losing:
+        return "No logo was drawn clearly worse from memory than with it in view."
+    verdict = (
+        f"{losing:,} of {count_of(len(scores.copying), 'logo')} {'was' if losing == 1 else 'were'} "
+        "drawn clearly worse from memory than in view."
+    )
+    if not (scores.copying[1:] and scores.grades.ranks_brands):
+        return verdict
+    return f"{verdict} The loss was largest for {scores.copying[-1].brand}."
+
+
+def judge_raters(scores: Summary) -> str | None:
+    """How well people agree with each other."""
+    if not scores.validation.between_raters:
+        return None
+    count, icc = scores.validation.between_raters
+    return (
+        f"On the {count_of(count, 'drawing')} with more than one rating, raters agree with each "
+        f"other at an intraclass correlation of {format_estimate(icc)}."
+    )
+
+
+def describe_plan(scores: Summary) -> str | None:
+    """What more ratings would gain."""
+    if not (plan := scores.plan):
+        if scores.correction or scores.grades.framed.study.ranked:
+            return None
+        return (
+            "`logo-embed rate` gets a fair sample rated. With ten ratings a brand, `score` can say "
+            "how many more the intervals need."
+        )
+    start = f"The ranking's intervals are {plan.now:.2g} wide on average"
+    if plan.more == 0:
+        return f"{start}, which is within {plan.width:g}."
+    if plan.more:
+        more = count_of(plan.more, "more rating")
+        return f"{start}. About {more} would bring them to {plan.width:g}."
+    rest = f"Rating the other {plan.unrated:,} would bring them to about {plan.narrowest:.2g}. "
+    return f"{start}. {rest * bool(plan.unrated)}To reach {plan.width:g} takes more participants."
 
 
 def describe_learning(grades: Grades) -> str:
@@ -151,6 +228,10 @@ def list_notes(scores: Summary) -> list[str]:
         notes.append(f"{RANKED} They neither set nor check the order of the brands.")
     if scores.uncorrected:
         notes.append(f"The ratings do not correct the means: {scores.uncorrected}")
+    if scores.answers_unused:
+        notes.append(f"Raters' answers do not correct the findings: {scores.answers_unused}")
+    if grades.copies:
+        notes += grades.copies.framed.study.notes
     if grades.trained_on is not None and (count := int(grades.trained_on.sum())):
         notes.append(
             f"The saved model was trained on {count:,} of these drawings, and may flatter them. "
@@ -274,6 +355,11 @@ def write_method_paragraph(scores: Summary) -> str:
             "Brands were compared by differences paired within participants, without correction "
             "for multiple comparisons."
         )
+    if scores.copying:
+        sentences.append(
+            "A brand's memory loss was the mean likeness of copies made with the logo in view, "
+            "less that of all attempts from memory. The model learnt from no copy."
+        )
     for comparison in scores.comparisons:
         measure = "rating" if scores.correction else "likeness"
         groups = "Bands" if comparison.banded else "The groups"
@@ -319,6 +405,12 @@ def _describe_shares(scores: Summary) -> list[str]:
         "Shares of drawings have 95% Wilson intervals, with the sample size divided by the design "
         "effect where one participant made several of them.",
     ]
+    if any(finding.answered for finding in scores.findings.of_brands):
+        sentences.append(
+            "Where raters had answered about a sample of drawings, a share and its effective "
+            "sample size were estimated by prediction-powered inference, from their answers and "
+            "the model's findings. Groups' shares are the model's alone."
+        )
     if not scores.recall.absent:
         sentences.append(
             f"An error was reported only if its share exceeded {NOISE:.0%}, the allowance for "

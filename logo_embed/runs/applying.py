@@ -10,14 +10,14 @@ import numpy as np
 from logo_embed.analysis.evaluation import Evaluation, evaluate_outcome
 from logo_embed.arrays import LargeArray, map_chunks
 from logo_embed.errors import StudyError
-from logo_embed.grades import Grader, Grades, Outcome, describe_drawings
+from logo_embed.grades import Copies, Grader, Grades, Outcome, describe_drawings
 from logo_embed.likeness.grader import LearntGrader, PartlyLearntGrader, grade_drawings, name_parts
 from logo_embed.likeness.learning import adapt_grader
 from logo_embed.likeness.ruler import make_ruler, same_features, same_pictures
 from logo_embed.likeness.sighting import sight_drawings
 from logo_embed.likeness.wording import describe_method, note_set_aside
 from logo_embed.runs.version import Version
-from logo_embed.study.framed import FramedStudy, has_colour, read_logos
+from logo_embed.study.framed import FramedStudy, has_colour, read_logos, require_copies
 from logo_embed.study.names import name_key
 
 
@@ -51,6 +51,13 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
     likeness, appearance, fidelity = grade_drawings(
         grader, framed, features, columns[framed.brands]
     )
+    copies = None
+    if copied := require_copies(framed):
+        version.set_notes_aside(copied)
+        graded = grade_drawings(
+            grader, copied, version.study_features(copied), columns[copied.brands]
+        )
+        copies = Copies(copied, graded[0])
     resemblance = map_chunks(grader.resemble, features)
     nearest = _find_nearest(grader, framed, features, resemblance, columns)
     trained_on = version.training.find(framed)
@@ -84,6 +91,7 @@ def grade_with_version(version: Version, framed: FramedStudy) -> Grades:
         unlearnt=tuple(unlearnt),
         parts=parts,
         sightings=sightings,
+        copies=copies,
         **describe_drawings(framed, features, references, nearest),
     )
 

@@ -14,7 +14,7 @@ PICTURE_SUFFIXES = (
     *(".jp2", ".j2k", ".ico"),
 )
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-NAMED_FOLDERS = ("lures", "parts")
+NAMED_FOLDERS = ("lures", "parts", "copies", "private")
 _NOTE_SUFFIXES = (
     *(".txt", ".md", ".rtf", ".log", ".json", ".yaml", ".yml", ".xml", ".xmp", ".aae"),
     ".npz",  # What `embed` writes, perhaps beside the pictures.
@@ -34,7 +34,7 @@ class Layout:
     drawings: dict[str, str] = field(default_factory=dict)
     references: dict[str, str] = field(default_factory=dict)
     references_folder: Path | None = None
-    named_folders: list[Path] = field(default_factory=list)  # lures/ and parts/.
+    named_folders: list[Path] = field(default_factory=list)  # Those of NAMED_FOLDERS.
     spellings: dict[str, str] = field(default_factory=dict)
 
     def add_brand(self, name: str) -> str:
@@ -71,7 +71,7 @@ def read_layout(root: Path, problems: list[str]) -> Layout:
 
 
 def _find_named_folders(root: Path, references: Path | None) -> list[Path]:
-    """lures/ and parts/, but for one that is a brand's, because `references` has its logo."""
+    """lures/ and the like, but for one that is a brand's, because `references` has its logo."""
     logos = Layout()
     if references:
         add_references(logos, references, root)

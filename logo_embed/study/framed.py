@@ -84,6 +84,26 @@ def frame_study(study: Study, framing: Framing) -> FramedStudy:
     return framed
 
 
+def require_copies(framed: FramedStudy) -> FramedStudy | None:
+    """`frame_copies`, but raising StudyError on one that cannot be used."""
+    problems: list[str] = []
+    copies = frame_copies(framed, problems)
+    stop_on(problems)
+    return copies
+
+
+def frame_copies(framed: FramedStudy, problems: list[str]) -> FramedStudy | None:
+    """The copies of the logos that were drawn, framed alike, as a study with notes of its own."""
+    asked = {drawing.brand for drawing in framed.study.drawings}
+    if not (drawings := tuple(each for each in framed.study.copies if each.brand in asked)):
+        return None
+    copies = replace(framed.study, drawings=drawings, notes=(), checked=True)
+    own: list[str] = []
+    copied = inspect_pictures(copies, framed.framing, own)
+    problems += [problem for problem in own if problem not in problems]
+    return copied
+
+
 def inspect_pictures(study: Study, framing: Framing, problems: list[str]) -> FramedStudy:
     """The drawings that can be read, adding to `problems` each picture that would stop the work."""
     logos = frame_files([study.root / r.file for r in study.references], framing, logos=True)

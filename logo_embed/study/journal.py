@@ -8,7 +8,8 @@ Pictures and rows cannot arrive in one step, so a journal in the study says how 
    take the table and the journal's rows together.
 3. The rows are merged into the table, as soon as no spreadsheet has it open, and the journal goes.
 
-Readers take no lock and write nothing.
+What the pages receive is in `received.py`'s record before it is in a table, and is merged under the
+same lock. Readers take no lock and write nothing.
 """
 
 import itertools
@@ -17,19 +18,29 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from logo_embed.errors import StudyError, WriteError
 from logo_embed.files import drafting, locked, write_durably, writing_to
 from logo_embed.provenance import digest_file, stamp_file
-from logo_embed.study.folders import Layout, find_table, list_tables, read_layout
+from logo_embed.study.folders import Layout, find_folder, find_table, list_tables, read_layout
 from logo_embed.study.names import count_of
+from logo_embed.study.received import (
+    ANSWERS,
+    ANSWERS_FILE,
+    COPIES,
+    COPIES_FILE,
+    RATINGS,
+    RECEIVED,
+    Received,
+)
 from logo_embed.study.records import Caution, caution_about
-from logo_embed.study.tables.appending import append_rows
+from logo_embed.study.tables.appending import append_rows, read_sound_table
 from logo_embed.study.tables.joining import join
 from logo_embed.study.tables.table import Row, TableFile
 
@@ -44,6 +55,7 @@ class Snapshot:
 
     layout: Layout
     table: TableFile | StudyError | None  # The error, if it cannot be opened.
+    received: Received  # The table has caught up with it.
     problems: list[str]  # Files that have no place.
     cautions: list[Caution]
 
@@ -114,6 +126,17 @@ def take_snapshot(root: Path, table: Path | None = None) -> Snapshot:
             found = error
         if _stamp(root) == stamps:
             break
+    # After the folders were listed, so that it has the row of each picture that they hold.
+    received, late = Received.read(root), 0
+    for file in received.erased:
+        layout.drawings.pop(file, None)
+    if not isinstance(found, StudyError) and _is_own(root, table):
+        try:
+            caught_up = received.catch_up(found or new_table(root), RATINGS, layout)
+            late = caught_up.waiting - len(journal.rows)
+            found = caught_up if found or late else None
+        except StudyError as error:
+            found = StudyError(f"{error} The rows in {root / RECEIVED} wait for it.")
     placing = [file for file in journal.placing if layout.drawings.pop(file, None)]
     cautions = [
         *caution_about(
@@ -127,7 +150,16 @@ def take_snapshot(root: Path, table: Path | None = None) -> Snapshot:
             (row.get("file") or row.get("brand", "") for row in journal.rows),
         ),
     ]
-    return Snapshot(layout=layout, table=found, problems=problems, cautions=cautions)
+    if late:
+        message = (
+            f"Rows ({late:,}) that the pages received are not in the table, and are read from "
+            f"{RECEIVED}. `collect` or `rate` moves them into it. A deleted row comes back: to "
+            "leave one out, exclude its drawing or empty its rating."
+        )
+        cautions.append(Caution(message=message))
+    return Snapshot(
+        layout=layout, table=found, received=received, problems=problems, cautions=cautions
+    )
 
 
 @contextmanager
@@ -145,6 +177,52 @@ def adding_to(root: Path) -> Iterator[Addition]:
         finally:
             _tidy_up(root)
             _merge_rows(root)
+
+
+def update_tables(root: Path) -> None:
+    """Bring the tables up to date with what the pages have received.
+
+    It does not wait. Raises StudyError or WriteError to say why a table must.
+    """
+    reasons = list[str]()
+    with writing_to(root), ExitStack() as stack:
+        try:
+            stack.enter_context(locked(root / _LOCK))
+        except TimeoutError:
+            raise StudyError(f"{root}: another command is adding to the study.") from None
+        _tidy_up(root)
+        layout, received = read_layout(root, []), Received.read(root)
+        tables = {
+            RATINGS: partial(_read_own_table, root),
+            ANSWERS: partial(open_other_table, root, ANSWERS_FILE),
+        }
+        if copies := find_folder(root, "copies"):
+            tables[COPIES] = partial(open_other_table, copies, COPIES_FILE)
+        for sheet, read in tables.items():
+            try:
+                table = read()
+                if (updated := received.catch_up(table, sheet, layout)).content != table.content:
+                    try:
+                        _replace_table(table, updated, read)
+                    finally:
+                        _replacement(table.path).unlink(missing_ok=True)
+            except (StudyError, WriteError) as error:
+                reasons.append(str(error))
+    if reasons:
+        raise StudyError(" ".join(reasons))
+
+
+def require_appendable(root: Path, *, answers: bool = False) -> None:
+    """Raise StudyError unless rows can be added to the study's table, and to answers.csv."""
+    read_sound_table(_read_own_table(root))
+    if answers:
+        read_sound_table(open_other_table(root, ANSWERS_FILE), ANSWERS.header)
+
+
+def open_other_table(folder: Path, name: str) -> TableFile:
+    """A table other than the ratings', which is empty if the folder has none of that name."""
+    path = find_folder(folder, name)
+    return TableFile.read(path) if path else TableFile(folder / name, b"")
 
 
 def new_table(root: Path) -> TableFile:
@@ -229,19 +307,15 @@ def _merge_rows(root: Path) -> None:
         return
     try:
         table = _read_own_table(root)
-        longer = append_rows(table, rows).file
-        replacement = _replacement(table.path)
-        with writing_to(table.path):
-            try:
-                write_durably(replacement, longer.content)
-                if table.content:
-                    shutil.copymode(table.path, replacement)
-                _Journal(rows=rows, merging=table.path.name).write(root)
-                _require_closed(table.path)
-                if _read_own_table(root) != table:
-                    raise StudyError(f"{table.path}: it was saved just now.")
-                replacement.replace(table.path.resolve())
-            finally:
+
+        def note_and_read() -> TableFile:
+            _Journal(rows=rows, merging=table.path.name).write(root)
+            return _read_own_table(root)
+
+        try:
+            _replace_table(table, append_rows(table, rows).file, note_and_read)
+        finally:
+            with writing_to(table.path):
                 _tidy_up(root)
     except (StudyError, WriteError) as error:
         _log.warning(
@@ -250,11 +324,28 @@ def _merge_rows(root: Path) -> None:
         )
 
 
+def _replace_table(old: TableFile, new: TableFile, read_again: Callable[[], TableFile]) -> None:
+    """Unless it is open, or has changed by the time that its replacement is written."""
+    _require_closed(old.path)
+    with writing_to(old.path):
+        write_durably(replacement := _replacement(old.path), new.content)
+        if old.content:
+            shutil.copymode(old.path, replacement)
+        if read_again() != old:
+            raise StudyError(f"{old.path}: it was saved just now.")
+        _require_closed(old.path)
+        replacement.replace(old.path.resolve())
+
+
+def _is_own(root: Path, given: Path | None) -> bool:
+    return not given or given.resolve() in [path.resolve() for path in list_tables(root)]
+
+
 def _open_table(root: Path, given: Path | None, journal: _Journal) -> TableFile | None:
     if not journal.rows:
         path = given or find_table(root)
         return TableFile.read(path) if path else None
-    if given and given.resolve() not in [path.resolve() for path in list_tables(root)]:
+    if given and not _is_own(root, given):
         return TableFile.read(given)
     table = TableFile.read(given) if given else _read_own_table(root)
     try:

@@ -1,4 +1,4 @@
-"""The files in lures/ and parts/: whose they are, and what each is called."""
+"""The files in lures/, parts/ and copies/: whose they are, and what each is called."""
 
 import difflib
 from collections import Counter
@@ -23,7 +23,7 @@ class Listed:
 
 
 def list_named_pictures(layout: Layout, kind: str) -> Listed:
-    """What the study's folders of this `kind`, "lures" or "parts", hold."""
+    """What the study's folders of this `kind`, "lures", "parts" or "copies", hold."""
     folders = [folder for folder in layout.named_folders if name_key(folder.name) == kind]
     misfiled: list[str] = []
     pictures: list[NamedPicture] = []
@@ -37,7 +37,7 @@ def list_named_pictures(layout: Layout, kind: str) -> Listed:
         except StudyError as error:
             misfiled.append(str(error))
     pictures.sort(key=lambda picture: (picture.brand, picture.name, picture.file))
-    if folders:
+    if folders and kind in MOST_A_BRAND:
         misfiled += _find_clashes(folders[0].parent, pictures, kind)
     cautions = caution_about(
         f"Folders ({{}}) that name no brand with a reference are not read as {kind}. "
@@ -74,7 +74,7 @@ def _list_pictures(
             continue
         written = entry.name if is_folder(entry) else path.stem
         brand = layout.find_brand(written)
-        if not is_folder(entry) and (kind == "parts" or not brand):
+        if not is_folder(entry) and (kind != "lures" or not brand):
             misfiled.append(
                 f"{path}: the file is in no brand's folder. "
                 f"Move it to {folder / '<brand>' / '<name>.png'}, or remove it."

@@ -7,9 +7,11 @@ from pathlib import Path
 from logo_embed.errors import UsageError
 from logo_embed.files import require_writable
 from logo_embed.study.folders import NAMED_FOLDERS, is_ratings_table
+from logo_embed.study.received import ANSWERS_FILE
 from logo_embed.study.records import Study
 
 _PICTURE_FOLDERS = ("drawings", "references", *NAMED_FOLDERS)
+_OTHER_FILES = (ANSWERS_FILE, "study.toml")
 
 
 def check_results_folder(folder: Path, study: Study, marks: Mapping[str, bytes]) -> None:
@@ -72,12 +74,16 @@ def _is_plainly_a_study(folder: Path) -> bool:
         read = [entry.name.casefold() for entry in folder.iterdir() if _is_read(entry.name)]
     except OSError:
         return False
-    return "drawings" in read and len(set(read) - set(NAMED_FOLDERS)) > 1
+    return "drawings" in read and len(set(read) - {*NAMED_FOLDERS, *_OTHER_FILES}) > 1
 
 
 def _is_read(name: str) -> bool:
     """Whether a study takes an entry of this name for its pictures or its table."""
-    return name.casefold() in _PICTURE_FOLDERS or is_ratings_table(name)
+    return (
+        name.casefold() in _PICTURE_FOLDERS
+        or is_ratings_table(name)
+        or name.casefold() in _OTHER_FILES
+    )
 
 
 def _identify(path: Path) -> object:

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import ParamSpec, TypedDict, TypeVar, Unpack
 
 from logo_embed.errors import StudyError
+from logo_embed.study.answers import read_answers
+from logo_embed.study.copies import attribute_copies
 from logo_embed.study.folders import check_references
-from logo_embed.study.journal import Snapshot, take_snapshot
+from logo_embed.study.journal import Snapshot, open_other_table, take_snapshot
 from logo_embed.study.named_pictures import list_named_pictures
 from logo_embed.study.names import count_of
 from logo_embed.study.problems import note_skipped, stop_on
-from logo_embed.study.records import Caution, Drawing, Reference, Study
+from logo_embed.study.received import ANSWERS, ANSWERS_FILE
+from logo_embed.study.records import Answer, Caution, Drawing, Reference, Study
 from logo_embed.study.tables.codes import Verdict
 from logo_embed.study.tables.columns import ColumnMap, ColumnNames
 from logo_embed.study.tables.forms import read_any_form
@@ -22,7 +25,7 @@ from logo_embed.study.tables.joining import Joined, join
 from logo_embed.study.tables.limits import TableTooLargeError
 from logo_embed.study.tables.ranks import judge_as_ratings, read_kind
 from logo_embed.study.tables.screening import Codes, Missing, empty_codes, screen_ratings
-from logo_embed.study.tables.table import Table, TableFile
+from logo_embed.study.tables.table import NoHeaderError, Table, TableFile
 from logo_embed.study.unread import search_for_pictures, search_for_tables, search_table
 
 PathLike = str | os.PathLike[str]
@@ -74,10 +77,16 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
     given = reading.get("ratings")
     snapshot = take_snapshot(root, None if given is None else Path(given))
     layout, problems = snapshot.layout, list(snapshot.problems)
-    lures, parts = (list_named_pictures(layout, kind) for kind in ("lures", "parts"))
+    lures, parts, copies = (list_named_pictures(layout, k) for k in ("lures", "parts", "copies"))
+    misfiled = [*lures.misfiled, *parts.misfiled, *copies.misfiled]
+    answers = _read_answers(root, snapshot, misfiled)
     cautions = [*snapshot.cautions, *search_for_pictures(root, layout)]
-    cautions += [*lures.cautions, *parts.cautions]
-    table, joined = _join_table(root, snapshot, reading, problems, cautions)
+    cautions += [*lures.cautions, *parts.cautions, *copies.cautions]
+    table, joined = _join_table(
+        root, snapshot, reading, problems, cautions, answered=answers is not None
+    )
+    erased = snapshot.received.erased
+    copied = [each for each in copies.pictures if each.file not in erased]
     if not layout.drawings:
         problems.append(
             f"{root}: the study has no drawings. Put them in {root / 'drawings' / '<brand>'}."
@@ -95,7 +104,9 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
         references=tuple(sorted(references, key=lambda r: (r.brand, r.file))),
         lures=lures.pictures,
         parts=parts.pictures,
-        misfiled=(*lures.misfiled, *parts.misfiled),
+        copies=tuple(attribute_copies(copied, joined.drawings, joined.excluded)),
+        answers=answers or (),
+        misfiled=tuple(misfiled),
         excluded=tuple(sorted(joined.excluded, key=_drawing_order)),
         skip_unreadable=reading.get("skip_unreadable", False),
         colour=reading.get("colour"),
@@ -109,15 +120,36 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
     return _settle_scale(study, table, joined, reading, problems) if table else study, problems
 
 
+def _read_answers(root: Path, snapshot: Snapshot, problems: list[str]) -> tuple[Answer, ...] | None:
+    """None if there is no answers.csv, or one that is there for some other purpose."""
+    try:
+        file = open_other_table(root, ANSWERS_FILE)
+        file = snapshot.received.catch_up(file, ANSWERS, snapshot.layout)
+        return tuple(read_answers(file, snapshot.layout, problems)) if file.content else None
+    except NoHeaderError:
+        return None
+    except StudyError as error:
+        problems.append(str(error))
+        return ()
+
+
 def _join_table(
-    root: Path, snapshot: Snapshot, reading: Reading, problems: list[str], cautions: list[Caution]
+    root: Path,
+    snapshot: Snapshot,
+    reading: Reading,
+    problems: list[str],
+    cautions: list[Caution],
+    *,
+    answered: bool,
 ) -> tuple[Table | None, Joined]:
     columns, layout, file = ColumnNames(reading.get("columns")), snapshot.layout, snapshot.table
     try:
         if isinstance(file, StudyError):
             raise file
         if reading.get("ratings") is None:
-            cautions += search_for_tables(root, file.path if file else None, problems)
+            cautions += search_for_tables(
+                root, file.path if file else None, problems, answered=answered
+            )
         if file:
             table = read_any_form(file, layout, columns, problems)
             table = empty_codes(table, Missing.parse(reading.get("missing")))

@@ -4,8 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
+from typing import Literal, NamedTuple
 
 SIMULATED_PREFIX = "simulated-"
+
+Drew = Literal["logo", "lure", "other_brand", "words", "other", "nothing"]
+Colours = Literal["right", "wrong", "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +53,31 @@ class NamedPicture:
     name: str
 
 
+class Spot(NamedTuple):
+    """Where a part lies on its framed logo: its centre and the root of its area, in hundredths."""
+
+    x: int
+    y: int
+    area: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """What one rater saw in one drawing. None stands for a question that was not answered."""
+
+    file: str
+    drew: str
+    instead: str | None = None
+    reference: str | None = None  # The version of the logo that it was judged against.
+    mirrored: bool | None = None
+    colours: str | None = None
+    missing: tuple[str, ...] | None = None
+    # The parts that were asked about, or None for all. A numbered part is known by its spot.
+    parts_shown: Mapping[str, Spot | None] | None = None
+    added: bool | None = None
+    near_perfect: bool | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Caution:
     """Something that stops no command but deserves a look, and the files or lines that show it."""
@@ -76,7 +105,9 @@ class Study:
     references: tuple[Reference, ...]
     lures: tuple[NamedPicture, ...] = ()  # Both are sorted by brand and name.
     parts: tuple[NamedPicture, ...] = ()
-    misfiled: tuple[str, ...] = ()  # Problems in those two folders. They stop only their users.
+    copies: tuple[Drawing, ...] = ()  # Made with the logo in view. They are not among `drawings`.
+    answers: tuple[Answer, ...] = ()
+    misfiled: tuple[str, ...] = ()  # Problems in those four. They stop only their users.
     table: Path | None = None  # The table that was read, wherever it is.
     ranked: bool = False  # The ratings are ranks within a brand, and say nothing between brands.
     negated: bool = False  # Raters gave closer drawings lower ratings, so each has changed sign.

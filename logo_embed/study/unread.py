@@ -20,6 +20,7 @@ from logo_embed.study.folders import (
     walk,
 )
 from logo_embed.study.names import name_key, quote
+from logo_embed.study.received import ANSWERS_FILE
 from logo_embed.study.records import Caution, caution_about
 from logo_embed.study.tables.columns import holds_ratings, is_unnamed
 from logo_embed.study.tables.joining import Joined
@@ -65,9 +66,12 @@ def search_table(
     )
 
 
-def search_for_tables(root: Path, read: Path | None, problems: list[str]) -> Iterator[Caution]:
+def search_for_tables(
+    root: Path, read: Path | None, problems: list[str], *, answered: bool
+) -> Iterator[Caution]:
     """Look beside the study's own table, which is `read`, or in its place."""
     names = [e.name for e in list_folder(root) if e.name.lower().endswith(TABLE_SUFFIXES)]
+    names = [name for name in names if not (answered and name_key(name) == ANSWERS_FILE)]
     likely = [name for name in names if re.search(r"(?<![a-z])rating", name_key(name))]
     if likely and not read:
         problems.append(

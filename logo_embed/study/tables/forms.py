@@ -13,6 +13,7 @@ from logo_embed.study.tables.table import NoHeaderError, Table, TableFile, read_
 from logo_embed.study.tables.wide import read_wide_table
 
 RATED, UNRATED = ("file", "rating"), ("file", "participant")
+ANSWERED = "file", "drew"  # The header of answers.csv.
 
 _LIKE_RATINGS = re.compile(
     r"rating|rater|judge|coder|similar|likeness|resembl|recogni[sz]ab"

@@ -141,14 +141,19 @@ def says_rank(scale: str) -> bool:
     return name_key(scale).replace(" ", "-").replace("_", "-") == RANK_WITHIN_BRAND
 
 
+def read_flag(text: str) -> bool | None:
+    """None for anything but a yes or a no."""
+    return True if (word := name_key(text)) in _YES else False if word in _NO else None
+
+
 def read_exclusions(table: Table, problems: list[str]) -> dict[int, bool]:
     """The answer of each line that gives one. Anything but a yes or a no is added to `problems`."""
     answers = {}
     for line, row in table.rows.items():
         if is_missing(text := row.get("exclude", "")):
             continue
-        if (word := name_key(text)) in _YES or word in _NO:
-            answers[line] = word in _YES
+        if (flag := read_flag(text)) is not None:
+            answers[line] = flag
         else:
             problems.append(
                 f"{table.locate(line)}: {quote(text)} does not say whether to exclude the drawing. "

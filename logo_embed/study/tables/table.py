@@ -22,6 +22,9 @@ from logo_embed.study.tables.delimited import (
 
 Row = dict[str, str]  # The cells that are not empty, by the `name_key` of their columns.
 
+# Columns of a Qualtrics export, with the wording that it puts under them.
+_QUALTRICS = {("startdate", "Start Date"), ("responseid", "Response ID")}
+
 
 class NoHeaderError(StudyError):
     """No line names the columns that were asked for."""
@@ -80,7 +83,7 @@ class Table:
     def locate(self, line: int, column: str = "file") -> str:
         if self.turned:
             return f"{self.path}, line {self.turned[column]}, column {line}"
-        hint = " (in the journal until the last import is repeated)" * (line in self.waiting)
+        hint = " (so far only in the journal)" * (line in self.waiting)
         return f"{self.path}, line {line}{hint}"
 
     def under(self, column: str) -> str:
@@ -202,8 +205,9 @@ def find_repeated_headers(header: list[str], body: dict[int, list[str]]) -> set[
     repeats = {number for number, cells in body.items() if cells == header}
     first = list(islice(body, 2))
     for count, number in enumerate(first, 1):
-        if any(cell.startswith('{"ImportId"') for cell in body[number]):
+        cells = list(filter(None, body[number]))
+        if 2 * sum(cell.startswith('{"ImportId"') for cell in cells) > len(cells):
             repeats.update(first[:count])
-        if {"Start Date", "Response ID"} & set(body[number]):
+        if _QUALTRICS & set(zip(map(name_key, header), body[number], strict=False)):
             repeats.add(number)
     return repeats

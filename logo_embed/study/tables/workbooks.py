@@ -31,11 +31,11 @@ def read_sheets(path: Path, data: bytes) -> dict[str, list[list[str]]]:
     return {sheet.title: _read_rows(sheet) for sheet in sheets}
 
 
-def write_cells(data: bytes, title: str, edits: Mapping[int, Sequence[str]]) -> bytes:
+def write_cells(data: bytes, title: str, edits: Mapping[int, Sequence[str] | None]) -> bytes:
     """The workbook with each text that is not empty in its row, by number, and its column.
 
-    Only that sheet's XML is edited: saving through openpyxl would lose the formulas' results,
-    which may be the ratings, and the charts.
+    None empties a row. Only that sheet's XML is edited: saving through openpyxl would lose the
+    formulas' results, which may be the ratings, and the charts.
     """
     stream = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as book, zipfile.ZipFile(stream, "w") as copy:
@@ -141,7 +141,7 @@ def _find_part(book: zipfile.ZipFile, title: str) -> str:
     return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
 
 
-def _edit_sheet(xml: bytes, edits: Mapping[int, Sequence[str]]) -> bytes:
+def _edit_sheet(xml: bytes, edits: Mapping[int, Sequence[str] | None]) -> bytes:
     sheet = etree.fromstring(xml)
     body = sheet.find("{*}sheetData")
     rows = _by_place(body, int)
@@ -149,8 +149,8 @@ def _edit_sheet(xml: bytes, edits: Mapping[int, Sequence[str]]) -> bytes:
         row = rows[number] if number in rows else rows.setdefault(number, _add(body, "row"))
         row.set("r", str(number))
         row.attrib.pop("spans", None)
-        cells = _by_place(row, lambda place: coordinate_to_tuple(place)[1])
-        for column, text in enumerate(texts, 1):
+        cells = {} if texts is None else _by_place(row, lambda at: coordinate_to_tuple(at)[1])
+        for column, text in enumerate(texts or (), 1):
             if text:
                 cells[column] = _add_cell(row, f"{get_column_letter(column)}{number}", text)
         row[:] = [cells[column] for column in sorted(cells)]

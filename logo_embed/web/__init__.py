@@ -1,0 +1,1 @@
+"""The collecting and rating pages, and their server."""

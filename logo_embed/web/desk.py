@@ -1,0 +1,148 @@
+"""A study while a page is served: its settings, its people, and the upkeep of its tables."""
+
+import hmac
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from logo_embed.errors import LogoEmbedError, StudyError
+from logo_embed.files import locked, require_writable, writing_to
+from logo_embed.provenance import stamp_file
+from logo_embed.study.folders import Layout, find_folder, list_folder, read_layout
+from logo_embed.study.journal import update_tables
+from logo_embed.study.names import name_key
+from logo_embed.study.reading import Reading, inspect_study
+from logo_embed.study.received import Inbox, Person, Role
+from logo_embed.study.records import Study
+from logo_embed.web.private import Vault, sign
+from logo_embed.web.settings import open_settings
+
+_SHORTEST_PAUSE = 0.5  # Seconds between looks at the study.
+_REST = 8  # Times as long as the upkeep took, so that a large study leaves the server free.
+
+_log = logging.getLogger(__name__)
+
+
+class Desk:
+    """`command` is "collect" or "rate". One of each can serve a study at a time."""
+
+    def __init__(self, root: Path, command: str, reading: Reading, stack: ExitStack) -> None:
+        self.root, self.command, self.reading = root, command, reading
+        self.layout = _find_logos(root)
+        self.brands = sorted(set(self.layout.references.values()))
+        require_writable(root)
+        self.settings = open_settings(root, self.brands)
+        self.vault = stack.enter_context(closing(Vault(root)))
+        try:
+            stack.enter_context(locked(self.vault.folder / f".{command}.lock"))
+        except TimeoutError:
+            raise StudyError(
+                f"{root}: `{command}` is already serving this study. Use its links, or stop it."
+            ) from None
+        self.inbox = stack.enter_context(closing(Inbox(root)))
+        self.secret = self.vault.find_key(f"{command}-secret")
+        self.waiting: str | None = None  # Why a table is not up to date.
+        self.on_change: Callable[[], None] = lambda: None
+        self._read: tuple[object, tuple[Study, list[str]]] | None = None
+        self._reading, self._updating = threading.Lock(), threading.Lock()
+
+    def list_logos(self, brand: str) -> list[str]:
+        return sorted(file for file, owner in self.layout.references.items() if owner == brand)
+
+    def admit(self, role: Role, identifier: str, nonce: str) -> str:
+        """A token for someone new, or for whoever came before with this identifier."""
+        self.inbox.admit(name := self.vault.name(role, identifier, nonce), role, time.time())
+        return f"{name}.{sign(self.secret, name)}"
+
+    def recognise(self, token: str) -> Person | None:
+        name, _, signature = token.partition(".")
+        if not hmac.compare_digest(signature.encode(), sign(self.secret, name).encode()):
+            return None
+        return next(iter(self.inbox.list_people(name)), None)
+
+    def read(self) -> tuple[Study, list[str]]:
+        """The study as it is now, and its problems."""
+        with self._reading:
+            stamp = self._stamp()
+            if not self._read or self._read[0] != stamp:
+                self._read = stamp, inspect_study(self.root, **self.reading)
+            return self._read[1]
+
+    def erase(self, person: Person) -> None:
+        """Whatever a crash leaves of this, the next upkeep finishes."""
+        self.inbox.erase(person)
+        self.update()
+
+    def update(self) -> None:
+        """Delete what was erased, and bring the tables up to date, or else note why not."""
+        with self._updating:
+            reasons = []
+            filing = partial(update_tables, self.root)
+            for step in (self._finish_erasing, self.vault.export, filing, self.on_change):
+                try:
+                    step()
+                except (LogoEmbedError, OSError) as error:
+                    reasons.append(str(error))
+            if (reason := " ".join(reasons) or None) and reason != self.waiting:
+                _log.warning(f"{reason} Nothing that the pages receive is lost meanwhile.")
+            self.waiting = reason
+
+    @contextmanager
+    def keeping_up(self) -> Iterator[None]:
+        """Update whenever the study changes during the block, and once more at its end."""
+        stop = threading.Event()
+
+        def keep_up() -> None:
+            seen, pause = None, _SHORTEST_PAUSE
+            while not stop.wait(pause):
+                start = time.monotonic()
+                if (stamp := self._stamp()) != seen or self.waiting:
+                    seen = stamp
+                    self.update()
+                pause = max(_SHORTEST_PAUSE, _REST * (time.monotonic() - start))
+            self.update()
+
+        thread = threading.Thread(target=keep_up, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+
+    def _finish_erasing(self) -> None:
+        erased = self.inbox.list_erased()
+        self.vault.forget(erased)
+        for file in map(Path, erased):
+            inside = not file.anchor and ".." not in file.parts
+            if inside and file.suffix == ".png" and file.stem in erased:
+                with writing_to(self.root / file):
+                    (self.root / file).unlink(missing_ok=True)
+
+    def _stamp(self) -> list[object]:
+        """It changes with a table, a brand's folder, or what the pages have received."""
+        try:
+            folders = {self.root, find_folder(self.root, "drawings") or self.root}
+            paths = [Path(each) for folder in sorted(folders) for each in list_folder(folder)]
+        except StudyError:
+            paths = []
+        return [(path, stamp_file(path)) for path in (self.inbox.path, *paths)]
+
+
+def _find_logos(root: Path) -> Layout:
+    layout = read_layout(root, [])
+    if not layout.references:
+        raise StudyError(
+            f"{root}: the study has no logos. Put each in {root / 'references'}, as <brand>.png."
+        )
+    clashes = {"copies", "private"} & {*map(name_key, layout.references.values())}
+    if clashes and layout.drawings and not find_folder(root, "drawings"):
+        raise StudyError(
+            f"{root}: the pages need the folder {min(clashes)}/, which is a brand's. "
+            f"Move every brand's folder into {root / 'drawings'}."
+        )
+    return layout

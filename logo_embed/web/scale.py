@@ -1,0 +1,95 @@
+"""The scale that raters answer on: the one in study.toml, or the one that the study has."""
+
+import math
+import re
+from typing import NamedTuple
+
+from logo_embed.errors import StudyError
+from logo_embed.study.names import quote
+from logo_embed.study.records import Study
+from logo_embed.web.settings import FILE, RatingSettings
+
+MOST_POINTS = 1001
+_DEFAULT = 1, 7
+_USUAL = {(1, 5), (1, 7), (1, 9), (1, 10), (0, 10), (0, 100), (1, 100), (-2, 2), (-3, 3)}
+_ENOUGH = 20  # Ratings, for their lowest and highest to show the ends of their scale.
+_NAME = re.compile(r"(-?\d+(?:\.\d+)?) ?(?:to|-|\u2013) ?(-?\d+(?:\.\d+)?)")
+
+
+class Scale(NamedTuple):
+    worst: float
+    best: float
+    step: float
+
+    @property
+    def name(self) -> str:
+        """For the column `scale`. Not "1-7", which a spreadsheet would turn into a date."""
+        return f"{self.worst:g} to {self.best:g}"
+
+    @property
+    def points(self) -> list[str]:
+        """From the least alike to the most."""
+        step, count = math.copysign(self.step, self.best - self.worst), round(self.steps) + 1
+        return [f"{round(self.worst + i * step, 9):z.9g}" for i in range(count)]
+
+    @property
+    def steps(self) -> float:
+        return abs(self.best - self.worst) / self.step
+
+
+def choose_scale(study: Study, settings: RatingSettings) -> Scale:
+    """Raises StudyError where new ratings might not be on the scale of those that it has."""
+    file = study.root / FILE
+    apart = "To start afresh on another scale, move the study's ratings out of its table."
+    if study.ranked:
+        raise StudyError(f"{study.table}: it holds ranks, which ratings cannot join. {apart}")
+    rated = [each for each in (*study.drawings, *study.excluded) if each.ratings]
+    values = [(-1 if study.negated else 1) * r.value for each in rated for r in each.ratings]
+    names = {name for each in rated for name in each.extras.get("scale", "").split("; ")}
+    named = {_read_name(name, study) for name in filter(None, map(_NAME.fullmatch, names))}
+    if len(named) > 1:
+        listed = " and ".join(map(quote, sorted(filter(_NAME.fullmatch, names))))
+        raise StudyError(f"{study.table}: it has the scales {listed}. Keep the ratings of one.")
+    known = named.pop() if named else _infer(values, study)
+    ends = settings.scale or known or (None if values else _DEFAULT)
+    spread = f"from {min(values, default=0):g} to {max(values, default=0):g}"
+    if ends is None:
+        raise StudyError(
+            f"{file}: the study's ratings run {spread}, which does not show what scale they were "
+            'given on. Set "scale" under [rating], as in scale = [1, 7].'
+        )
+    worst, best = sorted(ends, reverse=True) if study.negated else ends
+    scale = Scale(worst, best, settings.step)
+    if not 1 <= scale.steps < MOST_POINTS or abs(scale.steps - round(scale.steps)) > 1e-6:
+        raise StudyError(
+            f'{file}: "scale" and "step" under [rating] must give from 2 to {MOST_POINTS:,} evenly '
+            "spaced points, as scale = [1, 7] and step = 1 do."
+        )
+    outside = any(not min(ends) <= value <= max(ends) for value in values)
+    if outside or (known and known != (worst, best)):
+        had = f"are on the scale {known[0]:g} to {known[1]:g}" if known else f"run {spread}"
+        raise StudyError(
+            f'{file}: "scale" under [rating] is {scale.name}, but the study\'s ratings '
+            f"{f'run {spread}' if outside else had}. Make it theirs. If theirs is {scale.name} "
+            f'after all, write that in a column "scale" of their rows. {apart}'
+        )
+    if len(settings.labels) not in (2, 3, len(scale.points)):
+        raise StudyError(
+            f'{file}: "labels" under [rating] has {len(settings.labels)} labels, and the scale has '
+            f"{len(scale.points)} points. Give 2, 3, or one for each point."
+        )
+    return scale
+
+
+def _read_name(name: re.Match[str], study: Study) -> tuple[float, float]:
+    """The worst and the best. "7 to 1" says which is which, and "1-7" does not."""
+    first, last = float(name[1]), float(name[2])
+    return (last, first) if study.negated and "to" not in name[0] else (first, last)
+
+
+def _infer(values: list[float], study: Study) -> tuple[float, float] | None:
+    if len(values) < _ENOUGH or any(value % 1 for value in values):
+        return None
+    if (ends := (min(values), max(values))) not in _USUAL:
+        return None
+    return ends[::-1] if study.negated else ends
