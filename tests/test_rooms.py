@@ -13,7 +13,7 @@ PACKAGE = Path(catalogue.__file__).parent
 ROOMS = """
     cli api web report experiment training exporting runs analysis recall likeness objectives
     networks grades metrics importers simulated study pictures
-    graphs litert cache workers arrays process provenance files console catalogue errors
+    graphs litert cache workers arrays process provenance files console lazy catalogue errors
 """.split()  # noqa: SIM905
 WITH_TENSORFLOW = (*("experiment.runner", "training", "exporting", "objectives", "networks"),)
 MODULES = {

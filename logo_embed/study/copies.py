@@ -19,6 +19,8 @@ def attribute_copies(
             drawing.file
         ).stem if drawing.file else drawing.participant
 
+    if not pictures:
+        return
     makers = {name(drawing): drawing.participant for drawing in drawings}
     left_out = set(map(name, excluded)) - makers.keys()
     for each in pictures:

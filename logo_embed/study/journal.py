@@ -40,7 +40,7 @@ from logo_embed.study.received import (
     Received,
 )
 from logo_embed.study.records import Caution, caution_about
-from logo_embed.study.tables.appending import append_rows, read_sound_table
+from logo_embed.study.tables.appending import append_rows, has_own_header, read_sound_table
 from logo_embed.study.tables.joining import join
 from logo_embed.study.tables.table import Row, TableFile
 
@@ -213,8 +213,10 @@ def update_tables(root: Path) -> None:
 
 
 def require_appendable(root: Path, *, answers: bool = False) -> None:
-    """Raise StudyError unless rows can be added to the study's table, and to answers.csv."""
-    read_sound_table(_read_own_table(root))
+    """Raise StudyError unless the study's table, and answers.csv, have headers that take rows."""
+    table = _read_own_table(root)
+    if not has_own_header(table):
+        read_sound_table(table)
     if answers:
         read_sound_table(open_other_table(root, ANSWERS_FILE), ANSWERS.header)
 

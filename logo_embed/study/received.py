@@ -106,7 +106,8 @@ class Received:
         if dropped := _find_retracted(rows, self.retracted):
             file = drop_rows(file, dropped)
         kept = [row for line, row in rows.items() if line not in dropped]
-        present = {_identify(task, row, spell) for row in kept for task in sheet.tasks}
+        tasks = {each.task for each in entries}
+        present = {_identify(task, row, spell) for row in kept for task in tasks}
         lacking = [
             cells
             for _, task, _, cells in entries

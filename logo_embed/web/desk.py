@@ -13,11 +13,11 @@ from logo_embed.errors import LogoEmbedError, StudyError
 from logo_embed.files import locked, require_writable, writing_to
 from logo_embed.provenance import stamp_file
 from logo_embed.study.folders import Layout, find_folder, list_folder, read_layout
-from logo_embed.study.journal import update_tables
 from logo_embed.study.names import name_key
 from logo_embed.study.reading import Reading, inspect_study
 from logo_embed.study.received import Inbox, Person, Role
 from logo_embed.study.records import Study
+from logo_embed.web.filing import file_received
 from logo_embed.web.private import Vault, sign
 from logo_embed.web.settings import open_settings
 
@@ -81,7 +81,7 @@ class Desk:
         """Delete what was erased, and bring the tables up to date, or else note why not."""
         with self._updating:
             reasons = []
-            filing = partial(update_tables, self.root)
+            filing = partial(file_received, self.root)
             for step in (self._finish_erasing, self.vault.export, filing, self.on_change):
                 try:
                     step()

@@ -5,14 +5,13 @@ import logging
 import secrets
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
-import limits
 import msgspec
 from flask import Blueprint, Flask, Response, abort, current_app, g, render_template, request
 from markupsafe import Markup
@@ -47,9 +46,7 @@ class _Arrival(msgspec.Struct):
 def make_app(pages: dict[str, Blueprint]) -> Flask:
     """Serve each page under its path, and nothing anywhere else."""
     app = Flask(__name__, static_folder=None, template_folder=_PAGES)
-    app.extensions["limiter"] = limits.strategies.FixedWindowRateLimiter(
-        limits.storage.MemoryStorage()
-    )
+    app.extensions["limiter"] = cache(_make_limiter)
     app.jinja_env.globals["source"] = _read_source
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.before_request(_refuse_other_sites)
@@ -108,11 +105,15 @@ def read_body(kind: type[_Body]) -> _Body:
 
 
 def limit(rate: str, who: str) -> None:
-    if not current_app.extensions["limiter"].hit(_parse_rate(rate), who):
+    if not current_app.extensions["limiter"](rate)(who):
         abort(429, "Too much has come at once.")
 
 
-_parse_rate = cache(limits.parse)
+def _make_limiter(rate: str) -> Callable[[str], bool]:
+    import limits  # Late, since it would be a sixth of the time to start.
+
+    counter = limits.strategies.FixedWindowRateLimiter(limits.storage.MemoryStorage())
+    return partial(counter.hit, limits.parse(rate))
 
 
 @cache

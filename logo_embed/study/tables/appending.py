@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -69,6 +70,14 @@ def drop_rows(file: TableFile, lines: Collection[int]) -> TableFile:
     gone = {line for first, last, _ in records for line in range(first, last + 1)}
     kept = (line for number, line in enumerate(split_lines(text), 1) if number not in gone)
     return replace(file, content=_encode_as(text, "".join(kept), encoding))
+
+
+def has_own_header(file: TableFile) -> bool:
+    """Whether it is text that names "file" and "rating", which is quick to tell of any size."""
+    with suppress(UnicodeError):
+        text = "" if file.is_workbook else decode_text(file.content)[0]
+        return bool(find_header(text, lambda cells: {*map(name_key, cells)} >= {*RATED}))
+    return False
 
 
 def read_sound_table(file: TableFile, header: Sequence[str] = RATED) -> Table:

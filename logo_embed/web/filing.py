@@ -1,0 +1,34 @@
+"""Bring a study's tables up to date while a page is served. Run as a script, it does so once."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from logo_embed.errors import LogoEmbedError, StudyError
+from logo_embed.study.folders import list_tables
+from logo_embed.study.journal import update_tables
+from logo_embed.study.received import RECEIVED
+
+_WORTH_A_PROCESS = 300_000  # Bytes. Reading more would keep Python's lock from people's saves.
+
+
+def file_received(root: Path) -> None:
+    """Raises StudyError or WriteError to say why a table must wait."""
+    if (
+        max(path.stat().st_size for path in (root / RECEIVED, *list_tables(root)))
+        < _WORTH_A_PROCESS
+    ):
+        update_tables(root)
+        return
+    # In a session of its own, so that Ctrl-C lets it finish.
+    command = [sys.executable, "-X", "utf8", "-m", __name__, str(root)]
+    ended = subprocess.run(command, capture_output=True, start_new_session=True, check=False)
+    if ended.returncode:
+        raise StudyError(ended.stderr.decode(errors="replace").strip() or "It was stopped.")
+
+
+if __name__ == "__main__":
+    try:
+        update_tables(Path(sys.argv[1]))
+    except (LogoEmbedError, OSError) as error:
+        sys.exit(str(error))
