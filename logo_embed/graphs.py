@@ -24,7 +24,7 @@ class Quantised(NamedTuple):
     scales: np.ndarray
 
     @classmethod
-    def round(cls, matrix: np.ndarray) -> "Quantised":
+    def round(cls, matrix: np.ndarray) -> Quantised:
         scales = np.maximum(np.abs(matrix).max(axis=1) / 127, 1e-12).astype("float32")
         return cls(np.rint(matrix / scales[:, None]).astype("int8"), scales)
 
@@ -33,67 +33,67 @@ class Quantised(NamedTuple):
 class Node:
     """A tensor of a graph. Its shape is for one picture, and its first axis grows with a batch."""
 
-    graph: "Graph"
+    graph: Graph
     index: int
     shape: Shape
 
-    def __add__(self, other: "Operand") -> "Node":
+    def __add__(self, other: Operand) -> Node:
         return self.graph.combine("ADD", self, other)
 
-    def __sub__(self, other: "Operand") -> "Node":
+    def __sub__(self, other: Operand) -> Node:
         return self.graph.combine("SUB", self, other)
 
-    def __mul__(self, other: "Operand") -> "Node":
+    def __mul__(self, other: Operand) -> Node:
         return self.graph.combine("MUL", self, other)
 
-    def __truediv__(self, other: "Operand") -> "Node":
+    def __truediv__(self, other: Operand) -> Node:
         return self.graph.combine("DIV", self, other)
 
-    def __matmul__(self, other: "Node") -> "Node":
+    def __matmul__(self, other: Node) -> Node:
         shape = (*self.shape[:-1], other.shape[-1])
         return self.graph.apply("BATCH_MATMUL", [self, other], shape, schema.BatchMatMulOptionsT())
 
-    def reshape(self, *shape: int) -> "Node":
+    def reshape(self, *shape: int) -> Node:
         """The first axis takes what the others leave."""
         found = np.empty(self.shape, bool).reshape(-1, *shape).shape
         return self.graph.apply("RESHAPE", [self, np.array([-1, *shape], "int32")], found)
 
-    def transpose(self, *axes: int) -> "Node":
+    def transpose(self, *axes: int) -> Node:
         shape = tuple(self.shape[axis] for axis in axes)
         return self.graph.apply("TRANSPOSE", [self, np.array(axes, "int32")], shape)
 
-    def mean(self) -> "Node":
+    def mean(self) -> Node:
         """This and the other reductions are along the last axis, which they keep."""
         return self._reduce("MEAN")
 
-    def sum(self) -> "Node":
+    def sum(self) -> Node:
         return self._reduce("SUM")
 
-    def max(self) -> "Node":
+    def max(self) -> Node:
         return self._reduce("REDUCE_MAX")
 
-    def min(self) -> "Node":
+    def min(self) -> Node:
         return self._reduce("REDUCE_MIN")
 
-    def softmax(self) -> "Node":
+    def softmax(self) -> Node:
         return self.graph.apply("SOFTMAX", [self], self.shape, schema.SoftmaxOptionsT(beta=1))
 
-    def gelu(self) -> "Node":
+    def gelu(self) -> Node:
         return self.graph.apply("GELU", [self], self.shape, schema.GeluOptionsT(approximate=True))
 
-    def relu(self) -> "Node":
+    def relu(self) -> Node:
         return self.graph.apply("RELU", [self], self.shape)
 
-    def sqrt(self) -> "Node":
+    def sqrt(self) -> Node:
         return self.graph.apply("SQRT", [self], self.shape)
 
-    def rsqrt(self) -> "Node":
+    def rsqrt(self) -> Node:
         return self.graph.apply("RSQRT", [self], self.shape)
 
-    def square(self) -> "Node":
+    def square(self) -> Node:
         return self.graph.apply("SQUARE", [self], self.shape)
 
-    def dense(self, matrix: np.ndarray | Quantised, bias: np.ndarray | None = None) -> "Node":
+    def dense(self, matrix: np.ndarray | Quantised, bias: np.ndarray | None = None) -> Node:
         """x Mᵀ + b, along the last axis."""
         kernel = self.graph.store(matrix)
         if isinstance(matrix, Quantised) and self.graph.exact:
@@ -103,7 +103,7 @@ class Node:
         shape = (*self.shape[:-1], kernel.shape[0])
         return self.graph.apply("FULLY_CONNECTED", operands, shape, options)
 
-    def _reduce(self, operation: str) -> "Node":
+    def _reduce(self, operation: str) -> Node:
         axis, options = np.array([len(self.shape) - 1], "int32"), schema.ReducerOptionsT(True)
         return self.graph.apply(operation, [self, axis], (*self.shape[:-1], 1), options)
 

@@ -74,7 +74,7 @@ def make_up_recall(grades, attempts=None, *, logos=None, rng=None):
     framed = grades.framed
     side = framed.framing.side
     return Recall(
-        attempts=tuple(attempts or map(invent, framed.brands.tolist(), framed.blank)),
+        attempts=tuple(attempts or map(invent, framed.brands.tolist(), framed.blank, strict=True)),
         logos=logos or (remember("crown", "part 2", side=side),) * len(framed.references),
         absent=None,
         method="The errors were made up.",

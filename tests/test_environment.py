@@ -24,6 +24,7 @@ chmod +x "$3"/bin/*
 def checkout(tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "bin", tmp_path / "bin")
     (tmp_path / "setup.cfg").touch()
+    (tmp_path / ".python-version").write_text("3.14\n")
     return tmp_path
 
 
@@ -44,7 +45,7 @@ def test_a_second_try_uses_the_python_that_it_is_given(too_old, checkout):
     second = start(checkout, make_python(checkout / "second"))
 
     assert failed.returncode == 1
-    assert (b"needs Python 3.11" in failed.stderr) == too_old
+    assert (b"needs Python 3.14" in failed.stderr) == too_old
     assert second.stdout.endswith(b"/second\n")
 
 

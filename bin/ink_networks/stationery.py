@@ -26,7 +26,7 @@ class Sheet(NamedTuple):
         """How far inside the nearest edge each pixel is."""
         return np.minimum(self.half_width - np.abs(self.u), self.half_height - np.abs(self.v))
 
-    def turn(self, quarters: int) -> "Sheet":
+    def turn(self, quarters: int) -> Sheet:
         turned = Sheet(self.v, -self.u, self.half_height, self.half_width)
         return turned.turn(quarters - 1) if quarters else self
 

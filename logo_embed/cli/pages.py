@@ -29,7 +29,7 @@ def rate(**settings: Any) -> None:
     _serve(api.rate(**settings), "raters", settings)
 
 
-def _serve(site: "Site", people: str, settings: dict[str, Any]) -> None:
+def _serve(site: Site, people: str, settings: dict[str, Any]) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     lines = [
         f"The link for {people}:\n  {site.link}",

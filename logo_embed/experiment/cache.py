@@ -36,7 +36,7 @@ class RunCache:
         """A finished run's outcome for each of its views. None if one is missing or damaged."""
         try:
             return {view: self._load(view, candidate, round_) for view in candidate.views}
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             return None
 
     def keep(self, candidate: Candidate, round_: Round, outcomes: Mapping[str, Outcome]) -> None:

@@ -26,7 +26,7 @@ class Replicated(NamedTuple):
     replicates: np.ndarray
     sizes: np.ndarray
 
-    def less(self, other: "Replicated") -> "Replicated":
+    def less(self, other: Replicated) -> Replicated:
         """The paired difference from a figure of the same drawings and runs."""
         return Replicated(self.runs - other.runs, self.replicates - other.replicates, self.sizes)
 

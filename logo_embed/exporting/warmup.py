@@ -26,7 +26,7 @@ def _encode(pixels: np.ndarray, kind: str) -> bytes:
     return file.getvalue()
 
 
-def _log(signature: str, name: str, tensor: "tf.compat.v1.TensorProto") -> bytes:
+def _log(signature: str, name: str, tensor: tf.compat.v1.TensorProto) -> bytes:
     """Written by field number, as tensorflow-serving-api would be a dependency for six fields."""
     model_spec = _field(3, signature.encode())
     entry = _field(1, name.encode()) + _field(2, tensor.SerializeToString())

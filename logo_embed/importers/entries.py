@@ -85,7 +85,7 @@ def set_aside(column: str) -> str:
 def _read_note(stream: BinaryIO) -> str | None:
     try:
         return PngImagePlugin.PngImageFile(stream).info.get(_ORIGIN)
-    except (SyntaxError, OSError, ValueError):  # Not a PNG, or not a sound one.
+    except SyntaxError, OSError, ValueError:  # Not a PNG, or not a sound one.
         return None
 
 

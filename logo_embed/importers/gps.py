@@ -197,7 +197,7 @@ def _scrub_text(kind: bytes, body: bytes) -> bytes:
             scrubbed = b"\n".join([*lines, clean.hex("\n", -36).encode(), b""])
         elif (scrubbed := _scrub_blocks(text)) == text:
             return body
-    except (zlib.error, ValueError):
+    except zlib.error, ValueError:
         return body
     return head + (zlib.compress(scrubbed) if compressed else scrubbed)
 

@@ -45,7 +45,7 @@ class _Draft:
 
 
 @contextmanager
-def importing(source: Path, root: Path) -> Iterator["Merger"]:
+def importing(source: Path, root: Path) -> Iterator[Merger]:
     """Add all that the block offers which is new and usable, or on any failure nothing."""
     if not source.exists():
         raise StudyError(f"{source}: there is no such file or folder. Check its name.")

@@ -33,7 +33,7 @@ class Pattern:
         self._tokens, self._needs_brand = tokens, needs_brand
 
     @cached_property
-    def _pageless(self) -> "Pattern":
+    def _pageless(self) -> Pattern:
         """Without `{page}`, and without the text that ties it to the other fields."""
         tokens, at = self._tokens, self._tokens.index("{page}")
         before, after = tokens[:at], tokens[at + 1 :]

@@ -19,7 +19,7 @@ _PDFIUM = threading.Lock()  # No two threads may be in it at once, even with dif
 
 
 @contextmanager
-def open_pdf(path: Path, content: bytes) -> Iterator["Pdf"]:
+def open_pdf(path: Path, content: bytes) -> Iterator[Pdf]:
     import pypdfium2 as pdfium
 
     damaged = "is cut off or damaged. Copy it again from its source, or remove it."

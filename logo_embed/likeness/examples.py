@@ -33,7 +33,7 @@ class Examples:
     ruler: Ruler
     ranked: bool  # Whether `ratings` are standings within a brand.
 
-    def take(self, rows: np.ndarray) -> "Examples":
+    def take(self, rows: np.ndarray) -> Examples:
         """Some of the drawings."""
         names = "features", "places", "fidelity", "brands", "groups", "ratings"
         taken = {name: getattr(self, name)[rows] for name in names}

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy
@@ -34,8 +34,6 @@ _LENIENCE = 1.5  # Whether a part is there at all is judged at this multiple of 
 # A curve may only be misshapen or displaced: the width in s of the window in which one is sought,
 # and κ. The first takes any curve close by, and the second one that runs the same way.
 _WINDOWS = (1.6, 0), (10, KAPPA)
-
-_Measure = TypeVar("_Measure", float, np.ndarray)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -203,7 +201,7 @@ def find_tolerances(logo: Logo) -> Tolerances:
     )
 
 
-def _evidence(measure: _Measure, half: float) -> _Measure:
+def _evidence[Measure: (float, np.ndarray)](measure: Measure, half: float) -> Measure:
     """The Hill function m⁸ / (m⁸ + h⁸): flat for a steady hand's slips, and 1/2 at `half`."""
     return measure**8 / (measure**8 + half**8)
 

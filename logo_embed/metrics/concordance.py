@@ -59,7 +59,7 @@ def order_agreement(
         lost = jackknife.shares(every - own / 2, brands, brands.max() + 1)
         return np.bincount(brands, every) / 2 - np.vstack([np.zeros(lost.shape[1]), lost])
 
-    net, graded, rated = map(count, with_all, with_own)
+    net, graded, rated = map(count, with_all, with_own, strict=True)
     taus = np.nan_to_num(divide(net, np.sqrt(graded * rated)))
     pairs = rated[0].sum()
     tau = divide(taus.sum(axis=1), np.count_nonzero(rated, axis=1))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import keras
 import tensorflow as tf
@@ -10,7 +10,7 @@ import tensorflow as tf
 from logo_embed.catalogue import Recipe
 from logo_embed.networks.replicas import add_up, count_replicas, gather
 
-Batch: TypeAlias = tf.Tensor | tuple[Any, ...]  # Pictures, and their brand numbers or Labels.
+type Batch = tf.Tensor | tuple[Any, ...]  # Pictures, and their brand numbers or Labels.
 Measured = tuple[tf.Tensor, tf.Tensor]  # A loss, and the embeddings that it came from.
 Logs = dict[str, tf.Tensor]
 Builder = Callable[..., keras.Model]  # One of `networks`, which takes the `size` of its output.

@@ -58,7 +58,7 @@ def frame_in_batches(
     size: int,
     *,
     hashed: bool,
-) -> Generator[FramedFiles, None, None]:
+) -> Generator[FramedFiles]:
     """The same for `size` files at a time. Unless `hashed`, the hashes are left empty."""
     work = partial(_frame_chunk, framing=framing, hashed=hashed)
     files = list(zip(paths, logos, strict=True))

@@ -64,7 +64,7 @@ def to_hex(colour: str, current: str = "black", dark: bool = False) -> str:
         raise ValueError(colour) from error
 
 
-def _read(token: Token, current: str, dark: bool) -> "Color":
+def _read(token: Token, current: str, dark: bool) -> Color:
     from coloraide import Color
 
     if token.type != "function":
@@ -86,7 +86,7 @@ def _read(token: Token, current: str, dark: bool) -> "Color":
     return Color(f"{function}({' '.join(_write(each, channels) for each in arguments)})")
 
 
-def _mix(parts: list[list[Token]], current: str, dark: bool) -> "Color":
+def _mix(parts: list[list[Token]], current: str, dark: bool) -> Color:
     """Shares that come to under 100% leave the rest transparent."""
     method = ["oklab"]
     if parts[0][0].serialize().lower() == "in":
@@ -109,7 +109,7 @@ def _mix(parts: list[list[Token]], current: str, dark: bool) -> "Color":
     return mixed.set("alpha", mixed.alpha(nans=False) * min(sum(weights), 1))
 
 
-def _name_channels(origin: "Color", space: str) -> dict[str, float]:
+def _name_channels(origin: Color, space: str) -> dict[str, float]:
     """What the keywords of a relative colour, such as `l`, `c` and `h`, stand for."""
     letters = space[-3:] if space.endswith(("lab", "lch")) else "xyz" if "xyz" in space else "rgb"
     scales = _CHANNELS.get(space) or [(letter, 1) for letter in letters]

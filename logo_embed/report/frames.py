@@ -27,7 +27,7 @@ _EMPTY = {
 _PADDED = re.compile(r"0\d")  # "007" is somebody's number, and no quantity.
 
 
-def make_frame(rows: Rows, extras: Collection[str] = ()) -> "pd.DataFrame":
+def make_frame(rows: Rows, extras: Collection[str] = ()) -> pd.DataFrame:
     """Flags, whole numbers and text get pandas' nullable types, and other figures are floats.
 
     `extras` are columns of the user's text. One that holds only numbers becomes numbers.

@@ -24,34 +24,34 @@ class Scores(Summary):
     """What `score` gives. Each table is a new pandas frame with the columns of its CSV file."""
 
     @property
-    def likeness_table(self) -> "pd.DataFrame":
+    def likeness_table(self) -> pd.DataFrame:
         extras = score_tables.name_extras(self.grades)
         return make_frame(score_tables.tabulate_likeness(self), extras)
 
     @property
-    def brand_table(self) -> "pd.DataFrame":
+    def brand_table(self) -> pd.DataFrame:
         return make_frame(score_tables.tabulate_brands(self))
 
     @property
-    def recall_table(self) -> "pd.DataFrame":
+    def recall_table(self) -> pd.DataFrame:
         return make_frame(score_tables.tabulate_recall(self))
 
     @property
-    def error_table(self) -> "pd.DataFrame":
+    def error_table(self) -> pd.DataFrame:
         return make_frame(score_tables.tabulate_errors(self))
 
     @property
-    def copy_table(self) -> "pd.DataFrame | None":
+    def copy_table(self) -> pd.DataFrame | None:
         """None without copies."""
         return make_frame(score_tables.tabulate_copies(self)) if self.grades.copies else None
 
     @property
-    def group_table(self) -> "pd.DataFrame | None":
+    def group_table(self) -> pd.DataFrame | None:
         """None without `by`."""
         return make_frame(score_tables.tabulate_groups(self)) if self.comparisons else None
 
     @property
-    def group_error_table(self) -> "pd.DataFrame | None":
+    def group_error_table(self) -> pd.DataFrame | None:
         """None without `by`."""
         return make_frame(score_tables.tabulate_group_errors(self)) if self.comparisons else None
 

@@ -101,7 +101,9 @@ def choose_disputes(grades: Grades) -> tuple[list[Dispute], list[Dispute]]:
                 for values in (grades.likeness, framed.ratings)
             )
             places = rank_highest_first(grades.likeness[rows])
-            disputes += map(Dispute, rows.tolist(), places, [len(rows)] * len(rows), ours - theirs)
+            disputes += map(
+                Dispute, rows.tolist(), places, [len(rows)] * len(rows), ours - theirs, strict=True
+            )
     disputes.sort(key=lambda dispute: -dispute.gap)
     over = [dispute for dispute in disputes[:MAX_DISPUTES] if dispute.gap > 0.25]
     under = [dispute for dispute in disputes[::-1][:MAX_DISPUTES] if dispute.gap < -0.25]

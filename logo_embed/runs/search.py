@@ -62,7 +62,7 @@ def match_brands(
         nearness += measure_nearness(version, features)
         brands += _find_brands(version, pictures, features, blank, top)
     stop_on(list(failures.values()))
-    return list(map(_match, files, blanks, nearness, brands)), embeddings
+    return list(map(_match, files, blanks, nearness, brands, strict=True)), embeddings
 
 
 def match_drawings(

@@ -65,7 +65,7 @@ def _read(cache: Path) -> dict[bytes, np.ndarray]:
     try:
         saved = read_arrays(cache)
         return dict(zip(saved["stamps"].tolist(), saved["embeddings"], strict=True))
-    except (ValueError, LookupError):
+    except ValueError, LookupError:
         return {}
 
 

@@ -56,7 +56,7 @@ class HeldOut:
         trained: np.ndarray,
         grader: Grader,
         names: tuple[str, ...],
-    ) -> "HeldOut":
+    ) -> HeldOut:
         """An even sample of the drawings that did not train. `names` are the grader's brands."""
         rows = np.flatnonzero(~trained & ~framed.blank)
         count = min(len(rows), _MOST_DRAWINGS, _MOST_VALUES // features.shape[1])

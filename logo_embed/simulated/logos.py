@@ -24,9 +24,9 @@ class Logo:
     word: Word | None = None
     familiarity: float = 0.5
     faces: bool = False
-    older: "Logo | None" = None
+    older: Logo | None = None
     named: tuple[str, ...] = ()  # The shapes that go into parts/.
-    lures: "Mapping[str, Logo]" = field(default_factory=dict)
+    lures: Mapping[str, Logo] = field(default_factory=dict)
     phantom: Parts = ()  # What people remember, though it was never there.
     slips: Mapping[str, float] = field(default_factory=dict)
 

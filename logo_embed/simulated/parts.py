@@ -25,7 +25,7 @@ class Part:
     def filled(self) -> bool:
         return self.width is None
 
-    def through(self, points: Points) -> "Part":
+    def through(self, points: Points) -> Part:
         """The same part, following other points."""
         return Part(self.name, points, self.colour, self.width)
 

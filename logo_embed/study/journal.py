@@ -93,7 +93,7 @@ class _Journal:
                 type(text) is str for text in (*cells, *journal.folders, journal.merging or "")
             ):
                 raise ValueError("it holds something that is not text")
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return cls()
         except (OSError, ValueError, TypeError, AttributeError) as error:
             raise StudyError(

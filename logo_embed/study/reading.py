@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypedDict, TypeVar, Unpack
+from typing import TypedDict, Unpack
 
 from logo_embed.errors import StudyError
 from logo_embed.study.answers import read_answers
@@ -30,8 +30,6 @@ from logo_embed.study.unread import search_for_pictures, search_for_tables, sear
 
 PathLike = str | os.PathLike[str]
 
-_Given = ParamSpec("_Given")
-_Result = TypeVar("_Result")
 
 _NEGATED = "Lower ratings are closer. With --lower-is-better, figures and tables have them negated."
 
@@ -48,12 +46,12 @@ class Reading(TypedDict, total=False):
     flat: bool | None  # Whether the references are flat graphics. With None, they are judged.
 
 
-def takes_reading(command: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
+def takes_reading[**Given, Result](command: Callable[Given, Result]) -> Callable[Given, Result]:
     """Make a function with `**reading` refuse other keywords at once, as any function would."""
     known = inspect.signature(command).parameters.keys() | Reading.__optional_keys__
 
     @wraps(command)
-    def checked(*arguments: _Given.args, **keywords: _Given.kwargs) -> _Result:
+    def checked(*arguments: Given.args, **keywords: Given.kwargs) -> Result:
         for name in sorted(keywords.keys() - (known - {"reading"})):
             raise TypeError(f"{command.__name__}() got an unexpected keyword argument {name!r}")
         return command(*arguments, **keywords)

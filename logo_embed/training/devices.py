@@ -28,7 +28,7 @@ class Devices:
     cluster: Cluster | None = None
 
     @classmethod
-    def alone(cls) -> "Devices":
+    def alone(cls) -> Devices:
         """Whichever one device TensorFlow prefers."""
         return cls(tf.distribute.get_strategy())
 

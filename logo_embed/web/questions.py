@@ -40,7 +40,7 @@ class Option:
     label: str
     cells: Row  # What it says. A ticked part is added to `missing`.
     picture: str | None = None
-    ticks: list["Option"] = field(default_factory=list)
+    ticks: list[Option] = field(default_factory=list)
 
     def describe(self) -> dict[str, object]:
         """For the page."""

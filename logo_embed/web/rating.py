@@ -151,7 +151,7 @@ class Panel:
         if options := {each.id: each for each in self._options.get(card.brand, ())}:
             try:
                 cells = about | options[verdict.choice].answer(verdict.ticked)
-            except (KeyError, ValueError):
+            except KeyError, ValueError:
                 abort(409, "The questions have changed. Please load the page again.")
             entries.append(Entry(person.name, "answers", card.file, cells))
         with self._lock:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -33,7 +33,6 @@ REQUESTS = "2400 per minute"  # For each person.
 _CONNECTIONS = 500  # Windows can watch no more. Each page needs one.
 _PAGES = Path(__file__).with_name("pages")
 
-_Body = TypeVar("_Body")
 
 _log = logging.getLogger(__name__)
 
@@ -95,7 +94,7 @@ def find_person(desk: Desk) -> Person:
     return person
 
 
-def read_body(kind: type[_Body]) -> _Body:
+def read_body[Body](kind: type[Body]) -> Body:
     if not request.is_json:
         abort(415, "Send JSON.")
     try:

@@ -48,7 +48,7 @@ class Site:
 def open_site(
     root: Path,
     command: str,
-    prepare: "Callable[[Desk], tuple[Blueprint, str]]",
+    prepare: Callable[[Desk], tuple[Blueprint, str]],
     address: tuple[str, int],
     reading: Reading,
 ) -> Site:

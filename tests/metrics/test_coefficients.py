@@ -122,4 +122,4 @@ def test_standings_match_a_loop(rows):
 
     found = standings(np.where(ratings < 0, np.nan, ratings), brands)
 
-    assert found == pytest.approx(list(map(standing, ratings, brands)), nan_ok=True)
+    assert found == pytest.approx(list(map(standing, ratings, brands, strict=True)), nan_ok=True)

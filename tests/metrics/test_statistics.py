@@ -82,7 +82,7 @@ def test_intervals_of_agreement_cover_the_truth_for_five_brands_of_a_dozen():
         tau = order_agreement(grades, ratings, brands, cells, jackknife).tau
         figures = tau, *linear_agreement(grades, ratings, people % 3, jackknife)
         found = [estimate_correlation(each, jackknife.sizes(people >= 0)) for each in figures]
-        hits.append(list(map(covers, found, (1 / 3, 0.5, 0.5))))
+        hits.append(list(map(covers, found, (1 / 3, 0.5, 0.5), strict=True)))
 
     assert np.mean(hits, axis=0) == pytest.approx([0.96] * 3, abs=0.036)
 

@@ -34,10 +34,10 @@ class _Tally(NamedTuple):
     values: np.ndarray
     counts: np.ndarray
 
-    def part(self, start: int, stop: int | None) -> "_Tally":
+    def part(self, start: int, stop: int | None) -> _Tally:
         return _Tally(self.values[start:stop], self.counts[start:stop])
 
-    def mirrored(self) -> "_Tally":
+    def mirrored(self) -> _Tally:
         return _Tally(-self.values[::-1], self.counts[::-1])
 
     @property

@@ -6,13 +6,10 @@ while the others often pass it by far, or the other way round, and not by chance
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import TypeVar
 
 import numpy as np
 
 from logo_embed.study.tables.codes import FAR, Verdict
-
-Rater = TypeVar("Rater")
 
 _TOPS = (1, 10, 100, 1000)  # A scale that ends within one of these is not a part of a longer one.
 _LIKERT_TOPS = (5, 7)  # These may be, so they count only where raters agree on them.
@@ -21,7 +18,7 @@ _MANY = 8  # Ratings, to show where a rater's scale ends.
 _CHANCE = 0.01  # For all the raters together.
 
 
-def judge_raters(ratings: Mapping[Rater, np.ndarray]) -> dict[Rater, Verdict]:
+def judge_raters[Rater](ratings: Mapping[Rater, np.ndarray]) -> dict[Rater, Verdict]:
     """The raters who are not plainly on the others' scale, from each one's ratings."""
     verdicts: dict[Rater, Verdict] = {}
     for boundary in (0, *_TOPS, *_LIKERT_TOPS) if len(ratings) > 1 else ():
@@ -32,7 +29,9 @@ def judge_raters(ratings: Mapping[Rater, np.ndarray]) -> dict[Rater, Verdict]:
     return verdicts
 
 
-def _judge_at(top: int, ratings: Mapping[Rater, np.ndarray]) -> Iterator[tuple[Rater, Verdict]]:
+def _judge_at[Rater](
+    top: int, ratings: Mapping[Rater, np.ndarray]
+) -> Iterator[tuple[Rater, Verdict]]:
     """A `top` of 0 is the boundary between scales that have negative points and the others."""
     passed = {r: int(np.sum(v > top if top else v < 0)) for r, v in ratings.items()}
     within = [r for r, count in passed.items() if not count]
