@@ -63,7 +63,7 @@ def open_site(
         page, summary = prepare(desk)
         listener = stack.enter_context(listen(*address))
         public = f"/{command}/{desk.vault.find_key(f'{command}-link')}"
-        private = f"/private/{desk.vault.find_key(f'{command}-private-link')}"
+        private = f"/{command}/private/{desk.vault.find_key(f'{command}-private-link')}"
         origin, *others = list_origins(listener)
         stack.enter_context(desk.keeping_up())
         app = make_app({public: page, private: make_overview(desk, f"{public}/")})

@@ -168,7 +168,7 @@ def test_a_participant_opens_nothing_else(site):
     origin, key = re.fullmatch("(.*)/collect/(.*)/", site.link).groups()
     brand = other.draw()["brand"]
     paths = (
-        *("/", "/collect/", f"/private/{key}/", f"/rate/{key}/", f"/collect/{key[:-1]}/"),
+        *("/", "/collect/", f"/collect/private/{key}/", f"/rate/{key}/", f"/collect/{key[:-1]}/"),
         *(f"/collect/{key}/{end}" for end in ("picture", f"../../references/{brand}.png")),
     )
 
