@@ -4,6 +4,7 @@ import base64
 import http.client
 import io
 import json
+import os
 import shutil
 import subprocess
 import threading
@@ -85,6 +86,7 @@ def _write_study(root: Path, pictures: dict[str, bytes], held: int) -> Path:
                 entries.append(Entry(name, "drawing", brand, cells | {"file": file}))
             inbox.add(*entries)
     update_tables(root)
+    os.sync()  # Or the first saves would wait for all this to reach the disk.
     return root
 
 

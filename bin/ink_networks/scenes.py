@@ -131,7 +131,7 @@ def _hold(
     tone = np.array(
         [1, dice.uniform(0.62, 0.8), dice.uniform(0.45, 0.68)], "float32"
     ) * dice.uniform(0.3, 0.95)
-    radius, fingers = side * dice.uniform(0.025, 0.08), dice.choice([1, 1, 1, 2, 3])
+    radius, fingers = side * dice.uniform(0.025, 0.08), int(dice.choice([1, 1, 1, 2, 3]))
     if dice.chance(0.15):
         tone, radius, fingers = dice.colour() * dice.random(), side * 0.012, 1
     for finger in range(fingers):

@@ -57,7 +57,7 @@ def rule(dice: Dice, sheet: Sheet, side: int, darkest: float) -> np.ndarray:
     width = min(width, period / 5)
     u, v = sheet.u + dice.uniform(0, period), sheet.v + dice.uniform(0, period)
     across, down = _distance_to_repeat(u, period), _distance_to_repeat(v, period)
-    kind = dice.choice(["lines", "squares", "dots"], p=[0.35, 0.47, 0.18])
+    kind = str(dice.choice(["lines", "squares", "dots"], p=[0.35, 0.47, 0.18]))
     if kind == "dots":
         printed = cover(width * dice.uniform(0.8, 1.5) - np.hypot(across, down))
     else:
@@ -106,7 +106,7 @@ def bind(dice: Dice, sheet: Sheet, side: int) -> tuple[np.ndarray, np.ndarray, n
 
 def make_desk(dice: Dice, shape: Shape) -> np.ndarray:
     """A surface, with a few things on it."""
-    kind = dice.choice(["wood", "plain", "cloth", "photograph"], p=[0.35, 0.35, 0.15, 0.15])
+    kind = str(dice.choice(["wood", "plain", "cloth", "photograph"], p=[0.35, 0.35, 0.15, 0.15]))
     if kind == "photograph":
         return crop_photograph(dice, shape)
     tone = np.array([1, dice.uniform(0.55, 0.85), dice.uniform(0.25, 0.6)]) * dice.uniform(0.3, 0.9)

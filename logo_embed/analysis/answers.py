@@ -187,7 +187,7 @@ class Answered:
         variance = np.nan_to_num(error) ** 2 + (1 - n / total) * 2 / (n + 2) ** 2
         said = {row: s for each in members for row, s in self._list_said(each).items()}
         confirmed = [row for row, each in said.items() if np.mean(each, axis=0)[1] >= 0.5]
-        least = min(n, len(np.unique(self._framed.groups[list(said)])))
+        least = min(float(n), len(np.unique(self._framed.groups[list(said)])))
         return Corrected(
             share=p,
             size=float(np.clip(p * (1 - p) / max(variance, 1e-12), least, total)),

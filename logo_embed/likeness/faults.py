@@ -229,7 +229,8 @@ def _measure_absence(fit: Match, drawn: Partners, true: Partners) -> np.ndarray:
     roughness += 100 * fit.strain + 2 * fit.slip
     # A narrow letter that is out of place looks lost, but then there are as many marks as ever.
     found, wanted = (
-        (np.bincount(each.marks, each.lengths) > 0.06).sum() for each in (fit.drawing, logo.outline)
+        int((np.bincount(each.marks, each.lengths) > 0.06).sum())
+        for each in (fit.drawing, logo.outline)
     )
     doubt = 1 + 0.6 * logo.letters[logo.owners] * (found >= min(wanted, len(logo.shares)) > 2)
     doubt[logo.outline.seams < FAINT] = np.inf

@@ -75,11 +75,13 @@ class Received:
     def read(cls, root: Path) -> Self:
         if not (root / RECEIVED).exists():
             return cls()
-        with _explaining(root / RECEIVED), closing(_connect(root / RECEIVED)) as store:
-            store.execute("BEGIN")
-            if not _read_format(store, root / RECEIVED):
+        # From a copy in memory, since nobody can save while the file is being read.
+        with _explaining(root / RECEIVED), closing(sqlite3.connect(":memory:")) as copy:
+            with closing(_connect(root / RECEIVED)) as store:
+                store.backup(copy)
+            if not _read_format(copy, root / RECEIVED):
                 return cls()
-            return cls(_select(store, "1"), _select_retracted(store))
+            return cls(_select(copy, "1"), _select_retracted(copy))
 
     @property
     def erased(self) -> set[str]:

@@ -1,5 +1,6 @@
 """Bring a study's tables up to date while a page is served. Run as a script, it does so once."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,8 @@ def file_received(root: Path) -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)
     try:
         update_tables(Path(sys.argv[1]))
     except (LogoEmbedError, OSError) as error:
