@@ -60,7 +60,7 @@ def plan_ratings(
         n > 0, np.bincount(brands, np.where(rated, y, 0)) / np.maximum(n, 1), y[rated].mean()
     )
     fitted = np.where(inked, levels[brands] + slope * f, y)
-    s2 = np.bincount(brands, centre(fitted, fitted == fitted) ** 2) / np.maximum(every - 1, 1)
+    s2 = np.bincount(brands, centre(fitted, np.ones_like(inked)) ** 2) / np.maximum(every - 1, 1)
     s2 += r2 * pool / every
 
     def predict(level: int) -> float:

@@ -17,6 +17,7 @@ from logo_embed.report.audience import for_client
 from logo_embed.report.formatting import choose_digits
 from logo_embed.report.pages import Axis, Sprites, render_page
 from logo_embed.report.score_brands import Exhibit, profile_brand
+from logo_embed.report.score_method import write_method_paragraph
 from logo_embed.report.score_scale import cut_intervals
 from logo_embed.study.framed import FramedStudy
 
@@ -57,6 +58,7 @@ def format_score_page(scores: Summary) -> str:
         grades=grades,
         drawings=framed.study.drawings,
         wording=score_text,
+        method=write_method_paragraph(scores),
         finding_wording=score_findings,
         for_client=lambda text: for_client(text, names),
         notes=list(filter(None, notes)),

@@ -6,17 +6,15 @@ a spreadsheet saves over is not lost: whoever reads or updates a table first cat
 
 import json
 import sqlite3
-import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from logo_embed.errors import StudyError, WriteError
-from logo_embed.files import explain_write_failure
+from logo_embed.errors import StudyError
+from logo_embed.study.database import Database, open_copy
 from logo_embed.study.folders import Layout
 from logo_embed.study.names import name_key
 from logo_embed.study.tables.appending import append_rows, drop_rows, read_sound_table
@@ -26,7 +24,6 @@ from logo_embed.study.tables.table import Row, TableFile, clean_cell
 
 RECEIVED = ".received/received.sqlite"
 RESEARCHER = "researcher"  # Who makes exclusions.
-_FORMAT = 1
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS people (name TEXT PRIMARY KEY, role TEXT, joined REAL, cells TEXT);
     CREATE TABLE IF NOT EXISTS entries (
@@ -73,15 +70,8 @@ class Received:
 
     @classmethod
     def read(cls, root: Path) -> Self:
-        if not (root / RECEIVED).exists():
-            return cls()
-        # From a copy in memory, since nobody can save while the file is being read.
-        with _explaining(root / RECEIVED), closing(sqlite3.connect(":memory:")) as copy:
-            with closing(_connect(root / RECEIVED)) as store:
-                store.backup(copy)
-            if not _read_format(copy, root / RECEIVED):
-                return cls()
-            return cls(_select(copy, "1"), _select_retracted(copy))
+        with open_copy(root / RECEIVED) as store:
+            return cls(_select(store, "1"), _select_retracted(store)) if store else cls()
 
     @property
     def erased(self) -> set[str]:
@@ -149,40 +139,6 @@ def _find_retracted(rows: dict[int, Row], retracted: Sequence[Row]) -> set[int]:
         for cells in by_handle.get(key(handle, row[handle]), ())
         if all(key(c, row.get(c, "")) == key(c, cell) for c, cell in cells.items())
     }
-
-
-@dataclass
-class Database:
-    """An SQLite file that threads share. A transaction is on the disk by the time that it ends."""
-
-    path: Path
-    schema: str
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def __post_init__(self) -> None:
-        with _explaining(self.path):
-            self.path.parent.mkdir(exist_ok=True)
-            self._store = _connect(self.path)
-            self._store.execute("PRAGMA secure_delete = ON")
-            if not _read_format(self._store, self.path):
-                self._store.executescript(
-                    f"BEGIN IMMEDIATE; {self.schema} PRAGMA user_version = {_FORMAT}; COMMIT;"
-                )
-
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, _explaining(self.path):
-            yield self._store
-
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        with self.reading() as store, store:
-            store.execute("BEGIN IMMEDIATE")
-            yield store
-
-    def close(self) -> None:
-        with self._lock:
-            self._store.close()
 
 
 class Inbox(Database):
@@ -268,32 +224,3 @@ def _select(store: sqlite3.Connection, where: str, *values: str) -> list[Entry]:
 
 def _select_retracted(store: sqlite3.Connection) -> list[Row]:
     return [json.loads(cells) for (cells,) in store.execute("SELECT cells FROM retracted")]
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    # Not WAL, which fails on network drives and lets no one read a study that is read-only.
-    return sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
-
-
-def _read_format(store: sqlite3.Connection, path: Path) -> int:
-    """0 for a file that is still empty."""
-    if (found := store.execute("PRAGMA user_version").fetchone()[0]) > _FORMAT:
-        raise StudyError(f"{path}: a newer logo-embed wrote this. Upgrade to open the study.")
-    return found
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise explain_write_failure(path, error) from error
-    except sqlite3.OperationalError as error:
-        raise WriteError(
-            f"{path}: it cannot be used ({error}). Check the disk's room and its permissions."
-        ) from error
-    except (sqlite3.Error, json.JSONDecodeError) as error:
-        raise StudyError(
-            f"{path}: the file is damaged ({error}). Copy it again. If you delete it instead, the "
-            "tables keep what they have, but nobody can carry on where they stopped."
-        ) from error

@@ -129,15 +129,17 @@ class Collector:
             abort(400, str(error))
 
     def receive(self, person: Person, attempt: _Attempt) -> None:
-        """Store an attempt for good, if it is the one that is due. Any other is a repeat."""
+        """Store an attempt for good, unless it is a repeat."""
         with self._turns[hash(person.name) % len(self._turns)]:
             if known := self._desk.inbox.find(person.name, attempt.task, attempt.brand):
                 self._place(known)
-            due = self.describe_step(person)
-            if known or (due["task"], due.get("brand")) != (attempt.task, attempt.brand):
                 return
+            # Any brand of the round will do, since one may have been added since it was asked for.
+            task, _, number = self._find_next(person) or (None, None, 0)
+            if task != attempt.task or attempt.brand not in self._desk.brands:
+                abort(409, "The study has changed, and no longer asks for that drawing.")
             cells = {"participant": person.name, "brand": attempt.brand}
-            cells |= {"seconds": f"{attempt.seconds:.0f}", "order": str(due["number"])}
+            cells |= {"seconds": f"{attempt.seconds:.0f}", "order": str(number)}
             if attempt.task == "drawing":
                 cells |= person.cells or {}
                 cells |= self.read_replies(attempt.replies, of_each_brand=True)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from logo_embed.files import replacing, writing_to
 from logo_embed.report.formatting import format_csv
+from logo_embed.study.database import Database
 from logo_embed.study.folders import find_folder
 from logo_embed.study.names import name_key
-from logo_embed.study.received import Database, Role
+from logo_embed.study.received import Role
 
 # No vowels, so that no code is a word, a number or a date, which a spreadsheet would rewrite.
 _LETTERS = "bcdfghjkmnpqrstvwxz23456789"

@@ -117,13 +117,27 @@ def test_sending_twice_stores_once(root, site):
     assert len(first) == len(read_rows(root / "ratings.csv")) == 1
 
 
+def test_a_drawing_is_kept_though_the_brands_changed_while_it_was_made(root):
+    (root / "references/bozuk.png").rename(root / "bozuk.png")
+    with api.collect(data=root, port=0) as site:
+        people = [Visitor(site.link) for _ in range(12)]
+        asked = [person.ask("step")["brand"] for person in people]
+    (root / "bozuk.png").rename(root / "references/bozuk.png")
+    with api.collect(data=root, port=0) as site:
+        for person, brand in zip(people, asked, strict=True):
+            person.link = site.link
+            person.draw(brand=brand)
+
+    assert sorted(each.brand for each in read_study(root).drawings) == sorted(asked)
+
+
 def test_a_logo_is_shown_only_after_all_are_drawn_from_memory(tmp_path):
     root = write_logos(tmp_path, 'copying = true\ncompletion_code = "SECRET"')
     with api.collect(data=root, port=0) as site:
         person, seen = Visitor(site.link), [fetch(site.link)[1].decode()]
         for _ in BRANDS:
             seen.append(json.dumps(person.ask("step")))
-            person.draw(task="copy")
+            person.draw(task="copy", status=409)
             person.draw()
         copying = person.ask("step")
         assert not (root / "copies").exists()

@@ -27,7 +27,8 @@ async function main() {
       step = await (step.task === "questions" ? answerQuestions() : makeAttempt(step));
       warn("");
     } catch (error) {
-      if (![400, 413].includes(error.status)) throw error;
+      if (![400, 409, 413].includes(error.status)) throw error;
+      step = await ask("step");
       warn(error.message);
     }
   }
