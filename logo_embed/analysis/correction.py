@@ -14,6 +14,7 @@ from logo_embed.metrics.prediction_powered import LEAST_PARTICIPANTS, Totals, es
 from logo_embed.metrics.sampling import PLAIN, SLIGHT, find_unsampled, measure_shift
 from logo_embed.metrics.scales import is_workable_scale, standings
 from logo_embed.study.names import count_of, quote
+from logo_embed.study.scales import find_ends
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +42,8 @@ def plan_correction(
 
     unrated = np.isnan(ratings)
     judged = ratings[blank & ~unrated]
-    blank_rating = float(judged.mean() if len(judged) else ratings[sample].min())
+    worst, _ = find_ends(framed.study, ratings[sample].min(), ratings[sample].max())
+    blank_rating = float(judged.mean() if len(judged) else worst)
     ratings[blank & unrated] = blank_rating
     return Correction(
         ratings=ratings,

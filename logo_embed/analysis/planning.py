@@ -17,8 +17,9 @@ import scipy
 from logo_embed.analysis.correction import Correction
 from logo_embed.errors import UsageError
 from logo_embed.grades import Grades
+from logo_embed.study.scales import find_ends
 
-_SHARE = 0.1  # Of the ratings' range: the width that is planned for unless another is given.
+_SHARE = 0.1  # Of the scale: the width that is planned for unless another is given.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +71,8 @@ def plan_ratings(
         return float(np.mean(2 * scipy.special.stdtrit(m - 1, 0.975) * np.sqrt(variance)))
 
     now, top = float(np.mean(widths)), int(pool.max())
-    width = width or float(f"{_SHARE * (np.nanmax(y) - np.nanmin(y)):.1g}")
+    worst, best = find_ends(framed.study, np.nanmin(y), np.nanmax(y))
+    width = width or float(f"{_SHARE * (best - worst):.1g}")
     narrowest = min(predict(top), now) if correction.unrated else now
     start = int(n[n < pool].min(initial=top)) + 1
     level = start + bisect_left(

@@ -9,7 +9,7 @@ from logo_embed.analysis.findings import Finding, Findings, Kind
 from logo_embed.analysis.group_findings import GroupShare
 from logo_embed.analysis.groups import GroupComparison
 from logo_embed.analysis.scores import Summary
-from logo_embed.recall.records import LETTERING
+from logo_embed.recall.records import LETTERING, NOISE
 from logo_embed.report.formatting import format_share
 from logo_embed.study.named_pictures import LONE_LURE
 from logo_embed.study.names import count_of
@@ -40,9 +40,9 @@ def list_headlines(scores: Summary, most: int, rest: str | None = None) -> list[
     raised, sentences = choose_findings(scores.findings.of_brands), []
     if perfect := scores.findings.overall.get("near_perfect"):
         sentences.append(describe_finding(perfect))
-    sentences += map(describe_finding, choose_headlines(raised, most))
-    if rest and raised[most:]:
-        sentences.append(f"The rest, {count_of(len(raised) - most, 'finding')}, are in {rest}.")
+    sentences += map(describe_finding, headlines := choose_headlines(raised, most))
+    if rest and (others := len(raised) - len(headlines)):
+        sentences.append(f"The rest, {count_of(others, 'finding')}, are in {rest}.")
     if scores.recall.absent:
         sentences.append(scores.recall.absent)
     elif all(finding.kind == "nothing" for finding in raised):
@@ -72,8 +72,9 @@ def choose_findings(findings: Iterable[Finding]) -> list[Finding]:
 def choose_headlines(raised: Sequence[Finding], most: int) -> list[Finding]:
     """The strongest, in their order. A brand's second of one kind waits for all the others.
 
-    Otherwise one forgotten wreath would fill the list with its leaves.
+    Otherwise one forgotten wreath would fill the list with its leaves. A blank or two is no news.
     """
+    raised = [f for f in raised if f.kind != "nothing" or (f.share.low or 0) > NOISE] or raised
     firsts = {(each.brand, each.kind): each for each in reversed(raised)}
     chosen = sorted(raised, key=lambda each: firsts[each.brand, each.kind] is not each)[:most]
     return [each for each in raised if each in chosen]

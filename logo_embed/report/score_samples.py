@@ -100,6 +100,12 @@ def choose_disputes(grades: Grades) -> tuple[list[Dispute], list[Dispute]]:
                 standings(values[rows], framed.brands[rows], ends=True)
                 for values in (grades.likeness, framed.ratings)
             )
+            # Among tied ratings, any of their places agrees with the raters.
+            _, which, ties = np.unique(
+                framed.ratings[rows], return_inverse=True, return_counts=True
+            )
+            slack = (ties[which] - 1) / (2 * (len(rows) - 1))
+            theirs = ours.clip(theirs - slack, theirs + slack)
             places = rank_highest_first(grades.likeness[rows])
             disputes += map(
                 Dispute, rows.tolist(), places, [len(rows)] * len(rows), ours - theirs, strict=True

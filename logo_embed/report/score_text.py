@@ -124,7 +124,7 @@ def _format_agreement(scores: Summary) -> list[str]:
 
 def _format_copying(scores: Summary) -> list[str]:
     digits = choose_digits(scores.grades.likeness)
-    rows = [("brand", "copied", "from memory", "memory loss (95%)")]
+    rows = [("grades, not ratings", "copied", "from memory", "memory loss (95%)")]
     for each in scores.copying[:MAX_BRANDS]:
         copied, remembered = (
             format_number(m.value, digits) for m in (each.copied, each.remembered)

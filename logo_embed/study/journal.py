@@ -19,7 +19,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -28,17 +28,17 @@ from typing import Self
 from logo_embed.errors import StudyError, WriteError
 from logo_embed.files import drafting, locked, write_durably, writing_to
 from logo_embed.provenance import digest_file, stamp_file
-from logo_embed.study.folders import Layout, find_folder, find_table, list_tables, read_layout
-from logo_embed.study.names import count_of
-from logo_embed.study.received import (
+from logo_embed.study.catching_up import (
     ANSWERS,
     ANSWERS_FILE,
     COPIES,
     COPIES_FILE,
     RATINGS,
-    RECEIVED,
-    Received,
+    catch_up,
 )
+from logo_embed.study.folders import Layout, find_folder, find_table, list_tables, read_layout
+from logo_embed.study.names import count_of
+from logo_embed.study.received import RECEIVED, Inbox, Received
 from logo_embed.study.records import Caution, caution_about
 from logo_embed.study.tables.appending import append_rows, has_own_header, read_sound_table
 from logo_embed.study.tables.joining import join
@@ -127,13 +127,12 @@ def take_snapshot(root: Path, table: Path | None = None) -> Snapshot:
         if _stamp(root) == stamps:
             break
     # After the folders were listed, so that it has the row of each picture that they hold.
-    received, late = Received.read(root), 0
-    for file in received.erased:
-        layout.drawings.pop(file, None)
+    received, late, stale = Received.read(root), 0, 0
+    for file in list(filter(received.is_erased, layout.drawings if received.erased else ())):
+        del layout.drawings[file]
     if not isinstance(found, StudyError) and _is_own(root, table):
         try:
-            caught_up = received.catch_up(found or new_table(root), RATINGS, layout)
-            late = caught_up.waiting - len(journal.rows)
+            caught_up, late, stale = catch_up(found or new_table(root), RATINGS, received, layout)
             found = caught_up if found or late else None
         except StudyError as error:
             found = StudyError(f"{error} The rows in {root / RECEIVED} wait for it.")
@@ -155,6 +154,12 @@ def take_snapshot(root: Path, table: Path | None = None) -> Snapshot:
             f"Rows ({late:,}) that the pages received are not in the table, and are read from "
             f"{RECEIVED}. `collect` or `rate` moves them into it. A deleted row comes back: to "
             "leave one out, exclude its drawing or empty its rating."
+        )
+        cautions.append(Caution(message=message))
+    if stale:
+        message = (
+            f"Rows ({stale:,}) that were erased or undone are still in the table, though not "
+            "read. Before you share it, close it and start `collect` or `rate`, which removes them."
         )
         cautions.append(Caution(message=message))
     return Snapshot(
@@ -179,19 +184,19 @@ def adding_to(root: Path) -> Iterator[Addition]:
             _merge_rows(root)
 
 
-def update_tables(root: Path) -> None:
-    """Bring the tables up to date with what the pages have received.
+def update_tables(root: Path) -> bool:
+    """Bring the tables up to date with what the pages have received, unless it is another's turn.
 
-    It does not wait. Raises StudyError or WriteError to say why a table must.
+    Raises StudyError or WriteError to say why a table must wait.
     """
     reasons = list[str]()
     with writing_to(root), ExitStack() as stack:
         try:
             stack.enter_context(locked(root / _LOCK))
         except TimeoutError:
-            raise StudyError(f"{root}: another command is adding to the study.") from None
+            return False
         _tidy_up(root)
-        layout, received = read_layout(root, []), Received.read(root)
+        received, layout = Received.read(root), read_layout(root, [])
         tables = {
             RATINGS: partial(_read_own_table, root),
             ANSWERS: partial(open_other_table, root, ANSWERS_FILE),
@@ -201,15 +206,17 @@ def update_tables(root: Path) -> None:
         for sheet, read in tables.items():
             try:
                 table = read()
-                if (updated := received.catch_up(table, sheet, layout)).content != table.content:
-                    try:
-                        _replace_table(table, updated, read)
-                    finally:
-                        _replacement(table.path).unlink(missing_ok=True)
+                if (updated := catch_up(table, sheet, received, layout).file) != table:
+                    stack.callback(_replacement(table.path).unlink, missing_ok=True)
+                    _replace_table(table, updated, read)
+                if new := [e for e in received.entries if e.task in sheet.tasks and not e.filed]:
+                    with closing(Inbox(root)) as inbox:
+                        inbox.mark_filed(new)
             except (StudyError, WriteError) as error:
                 reasons.append(str(error))
     if reasons:
         raise StudyError(" ".join(reasons))
+    return True
 
 
 def require_appendable(root: Path, *, answers: bool = False) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from logo_embed.errors import UsageError
 from logo_embed.files import require_writable
+from logo_embed.study.catching_up import ANSWERS_FILE
 from logo_embed.study.folders import NAMED_FOLDERS, is_ratings_table
-from logo_embed.study.received import ANSWERS_FILE
 from logo_embed.study.records import Study
 
 _PICTURE_FOLDERS = ("drawings", "references", *NAMED_FOLDERS)

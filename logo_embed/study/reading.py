@@ -10,14 +10,15 @@ from typing import TypedDict, Unpack
 
 from logo_embed.errors import StudyError
 from logo_embed.study.answers import read_answers
+from logo_embed.study.catching_up import ANSWERS, ANSWERS_FILE, catch_up
 from logo_embed.study.copies import attribute_copies
 from logo_embed.study.folders import check_references
 from logo_embed.study.journal import Snapshot, open_other_table, take_snapshot
 from logo_embed.study.named_pictures import list_named_pictures
 from logo_embed.study.names import count_of
 from logo_embed.study.problems import note_skipped, stop_on
-from logo_embed.study.received import ANSWERS, ANSWERS_FILE
 from logo_embed.study.records import Answer, Caution, Drawing, Reference, Study
+from logo_embed.study.scales import says_lower_is_better
 from logo_embed.study.tables.codes import Verdict
 from logo_embed.study.tables.columns import ColumnMap, ColumnNames
 from logo_embed.study.tables.forms import read_any_form
@@ -83,8 +84,7 @@ def inspect_study(root: Path, **reading: Unpack[Reading]) -> tuple[Study, list[s
     table, joined = _join_table(
         root, snapshot, reading, problems, cautions, answered=answers is not None
     )
-    erased = snapshot.received.erased
-    copied = [each for each in copies.pictures if each.file not in erased]
+    copied = [each for each in copies.pictures if not snapshot.received.is_erased(each.file)]
     if not layout.drawings:
         problems.append(
             f"{root}: the study has no drawings. Put them in {root / 'drawings' / '<brand>'}."
@@ -122,7 +122,7 @@ def _read_answers(root: Path, snapshot: Snapshot, problems: list[str]) -> tuple[
     """None if there is no answers.csv, or one that is there for some other purpose."""
     try:
         file = open_other_table(root, ANSWERS_FILE)
-        file = snapshot.received.catch_up(file, ANSWERS, snapshot.layout)
+        file = catch_up(file, ANSWERS, snapshot.received, snapshot.layout).file
         return tuple(read_answers(file, snapshot.layout, problems)) if file.content else None
     except NoHeaderError:
         return None
@@ -155,7 +155,7 @@ def _join_table(
                 layout,
                 table,
                 problems,
-                lower_is_better=reading.get("lower_is_better", False),
+                lower_is_better=_is_reversed(table, reading),
                 skip_missing=reading.get("skip_unreadable", False),
             )
             cautions += [*table.cautions, *search_table(table, layout, joined, problems)]
@@ -171,6 +171,10 @@ def _join_table(
         problems.append(str(error))
     drawings = [Drawing(file=file, brand=brand) for file, brand in layout.drawings.items()]
     return None, Joined(drawings=drawings)
+
+
+def _is_reversed(table: Table, reading: Reading) -> bool:
+    return reading.get("lower_is_better", False) or says_lower_is_better(table)
 
 
 def _note_exclusions(joined: Joined) -> Iterator[str]:
@@ -194,7 +198,7 @@ def _settle_scale(
 
     If any brand's ratings are ranks, no brand's can be set against another's.
     """
-    lower_is_better = reading.get("lower_is_better", False)
+    lower_is_better = _is_reversed(table, reading)
     notes = [_NEGATED] if lower_is_better else []
     marked = joined.ranked_brands
     if marked and any(d.ratings and d.brand not in marked for d in study.drawings):

@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from logo_embed.errors import StudyError
+from logo_embed.study.catching_up import ANSWERS_FILE
 from logo_embed.study.folders import (
     TABLE_SUFFIXES,
     Layout,
@@ -20,7 +21,6 @@ from logo_embed.study.folders import (
     walk,
 )
 from logo_embed.study.names import name_key, quote
-from logo_embed.study.received import ANSWERS_FILE
 from logo_embed.study.records import Caution, caution_about
 from logo_embed.study.tables.columns import holds_ratings, is_unnamed
 from logo_embed.study.tables.joining import Joined

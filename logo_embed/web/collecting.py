@@ -126,40 +126,52 @@ class Collector:
             questions = self._desk.settings.list_questions(of_each_brand=of_each_brand)
             return read_replies(questions, replies)
         except ValueError as error:
-            abort(400, str(error))
+            abort(422, str(error))
 
     def receive(self, person: Person, attempt: _Attempt) -> None:
         """Store an attempt for good, unless it is a repeat."""
         with self._turns[hash(person.name) % len(self._turns)]:
-            if known := self._desk.inbox.find(person.name, attempt.task, attempt.brand):
-                self._place(known)
-                return
-            # Any brand of the round will do, since one may have been added since it was asked for.
             task, _, number = self._find_next(person) or (None, None, 0)
-            if task != attempt.task or attempt.brand not in self._desk.brands:
-                abort(409, "The study has changed, and no longer asks for that drawing.")
-            cells = {"participant": person.name, "brand": attempt.brand}
-            cells |= {"seconds": f"{attempt.seconds:.0f}", "order": str(number)}
-            if attempt.task == "drawing":
-                cells |= person.cells or {}
-                cells |= self.read_replies(attempt.replies, of_each_brand=True)
-            path = self._folders[attempt.task][attempt.brand] / f"{person.name}.png"
-            entry = Entry(person.name, attempt.task, attempt.brand, cells)
-            try:
-                if picture := self._accept(person, attempt.picture):
-                    cells["file"] = path.relative_to(self._desk.root).as_posix()
-                    with writing_to(path.parent):
-                        path.parent.mkdir(parents=True, exist_ok=True)
-                        write_durably(_draft(path), picture)
-                # The row comes first, so that no reader meets a picture without its participant.
-                stored = self._desk.inbox.add(entry)
-            except BaseException:
+            known = self._desk.inbox.find(person.name, attempt.task, attempt.brand)
+            if not known:
+                # Any brand of the round will do, since the order changes when one is added.
+                if task != attempt.task or attempt.brand not in self._list_left(person, task):
+                    abort(409, "The study has changed, and no longer asks for that drawing.")
+                self._store(person, attempt, str(number))
+            elif known.cells["file"] or not attempt.picture:
+                self._place(known)
+            elif task == attempt.task or not self._desk.settings.copying:
+                # Time ran out on another device, while they drew on this one.
+                self._store(person, attempt, known.cells["order"], replaces=True)
+
+    def _store(
+        self, person: Person, attempt: _Attempt, order: str, *, replaces: bool = False
+    ) -> None:
+        path = self._folders[attempt.task][attempt.brand] / f"{person.name}.png"
+        picture = self._accept(person, attempt.picture)
+        cells = {
+            "file": path.relative_to(self._desk.root).as_posix() if picture else "",
+            "participant": person.name,
+            # A file says its brand, in a way that no spreadsheet takes for a date or a number.
+            "brand": "" if picture else attempt.brand,
+            "seconds": f"{attempt.seconds:.0f}",
+            "order": order,
+        }
+        if attempt.task == "drawing":
+            cells |= person.cells or {}
+            cells |= self.read_replies(attempt.replies, of_each_brand=True)
+        entry, stored = Entry(person.name, attempt.task, attempt.brand, cells), False
+        try:
+            if picture:
+                with writing_to(path.parent):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    write_durably(_draft(path), picture)
+            # The row comes first, so that no reader meets a picture without its participant.
+            stored = self._desk.inbox.add(entry, replacing=replaces)
+        finally:
+            if not stored:
                 _draft(path).unlink(missing_ok=True)
-                raise
-            if stored:
-                self._place(entry)
-            else:
-                _draft(path).unlink(missing_ok=True)
+        self._place(entry)
 
     def _accept(self, person: Person, upload: bytes | None) -> bytes | None:
         if upload is None:
@@ -172,16 +184,24 @@ class Collector:
 
     def _find_next(self, person: Person) -> tuple[Task, str, int] | None:
         """The task, the brand, and its place in the person's own random order."""
-        brands = self._desk.brands
         for task in self._tasks:
-            done = {brand for _, brand in self._desk.inbox.list_subjects(task, person.name)}
-            if left := [brand for brand in brands if brand not in done]:
+            if left := self._list_left(person, task):
                 first = min(left, key=lambda brand: sign(person.name, f"{task} {brand}"))
-                return task, first, len(brands) - len(left) + 1
+                return task, first, len(self._desk.brands) - len(left) + 1
         return None
 
+    def _list_left(self, person: Person, task: Task) -> list[str]:
+        """Memory is not asked of someone who has copied, nor a brand that was only renamed."""
+        if task == "drawing" and self._desk.inbox.list_subjects("copy", person.name):
+            return []
+        done = {brand for _, brand in self._desk.inbox.list_subjects(task, person.name)}
+        left = [brand for brand in self._desk.brands if brand not in done]
+        if done <= set(self._desk.brands):
+            return left
+        return [b for b in left if not (self._folders[task][b] / f"{person.name}.png").exists()]
+
     def _place(self, entry: Entry) -> None:
-        if "file" in entry.cells and _draft(path := self._desk.root / entry.cells["file"]).exists():
+        if entry.cells["file"] and _draft(path := self._desk.root / entry.cells["file"]).exists():
             with writing_to(path.parent):
                 _draft(path).replace(path)
 

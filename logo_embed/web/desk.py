@@ -6,16 +6,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from pathlib import Path
 
 from logo_embed.errors import LogoEmbedError, StudyError
 from logo_embed.files import locked, require_writable, writing_to
 from logo_embed.provenance import stamp_file
-from logo_embed.study.folders import Layout, find_folder, list_folder, read_layout
+from logo_embed.study.folders import Layout, find_folder, list_folder, read_layout, walk
 from logo_embed.study.names import name_key
 from logo_embed.study.reading import Reading, inspect_study
-from logo_embed.study.received import Inbox, Person, Role
+from logo_embed.study.received import Inbox, Person, Received, Role
 from logo_embed.study.records import Study
 from logo_embed.web.filing import file_received
 from logo_embed.web.private import Vault, sign
@@ -36,6 +35,7 @@ class Desk:
         self.brands = sorted(set(self.layout.references.values()))
         require_writable(root)
         self.settings = open_settings(root, self.brands)
+        self.edition = sign("", repr(self.settings))  # A page that has another loads itself again.
         self.vault = stack.enter_context(closing(Vault(root)))
         try:
             stack.enter_context(locked(self.vault.folder / f".{command}.lock"))
@@ -46,6 +46,8 @@ class Desk:
         self.inbox = stack.enter_context(closing(Inbox(root)))
         self.secret = self.vault.find_key(f"{command}-secret")
         self.waiting: str | None = None  # Why a table is not up to date.
+        self._filed = False
+        self._swept: set[str] = set()
         self.on_change: Callable[[], None] = lambda: None
         self._read: tuple[object, tuple[Study, list[str]]] | None = None
         self._reading, self._updating = threading.Lock(), threading.Lock()
@@ -72,17 +74,16 @@ class Desk:
                 self._read = stamp, inspect_study(self.root, **self.reading)
             return self._read[1]
 
-    def erase(self, person: Person) -> None:
+    def erase(self, name: str) -> None:
         """Whatever a crash leaves of this, the next upkeep finishes."""
-        self.inbox.erase(person)
+        self.inbox.erase(name)
         self.update()
 
     def update(self) -> None:
         """Delete what was erased, and bring the tables up to date, or else note why not."""
         with self._updating:
             reasons = []
-            filing = partial(file_received, self.root)
-            for step in (self._finish_erasing, self.vault.export, filing, self.on_change):
+            for step in (self._finish_erasing, self.vault.export, self._file, self.on_change):
                 try:
                     step()
                 except (LogoEmbedError, OSError) as error:
@@ -100,7 +101,7 @@ class Desk:
             seen, pause = None, _SHORTEST_PAUSE
             while not stop.wait(pause):
                 start = time.monotonic()
-                if (stamp := self._stamp()) != seen or self.waiting:
+                if (stamp := self._stamp()) != seen or self.waiting or not self._filed:
                     seen = stamp
                     self.update()
                 pause = max(_SHORTEST_PAUSE, _REST * (time.monotonic() - start))
@@ -114,14 +115,20 @@ class Desk:
             stop.set()
             thread.join()
 
+    def _file(self) -> None:
+        self._filed = file_received(self.root)
+
     def _finish_erasing(self) -> None:
-        erased = self.inbox.list_erased()
-        self.vault.forget(erased)
-        for file in map(Path, erased):
-            inside = not file.anchor and ".." not in file.parts
-            if inside and file.suffix == ".png" and file.stem in erased:
-                with writing_to(self.root / file):
-                    (self.root / file).unlink(missing_ok=True)
+        if not (due := Received(erased=self.inbox.list_erased() - self._swept)).erased:
+            return
+        self.vault.forget(due.erased)
+        files = list(read_layout(self.root, []).drawings)
+        if copies := find_folder(self.root, "copies"):
+            files += [f"{copies.name}/{file}" for file in walk(copies)]
+        for path in (self.root / file for file in filter(due.is_erased, files)):
+            with writing_to(path):
+                path.unlink(missing_ok=True)
+        self._swept |= due.erased
 
     def _stamp(self) -> list[object]:
         """It changes with a table, a brand's folder, or what the pages have received."""

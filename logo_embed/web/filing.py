@@ -11,27 +11,28 @@ from logo_embed.study.journal import update_tables
 from logo_embed.study.received import RECEIVED
 
 _WORTH_A_PROCESS = 300_000  # Bytes. Reading more would keep Python's lock from people's saves.
+_LATER = 75  # The exit status for "try again".
 
 
-def file_received(root: Path) -> None:
-    """Raises StudyError or WriteError to say why a table must wait."""
+def file_received(root: Path) -> bool:
+    """As `update_tables`: False if it is another's turn. It raises to say why a table must wait."""
     if (
         max(path.stat().st_size for path in (root / RECEIVED, *list_tables(root)))
         < _WORTH_A_PROCESS
     ):
-        update_tables(root)
-        return
+        return update_tables(root)
     # In a session of its own, so that Ctrl-C lets it finish.
     command = [sys.executable, "-X", "utf8", "-m", __name__, str(root)]
     ended = subprocess.run(command, capture_output=True, start_new_session=True, check=False)
-    if ended.returncode:
+    if ended.returncode not in (0, _LATER):
         raise StudyError(ended.stderr.decode(errors="replace").strip() or "It was stopped.")
+    return not ended.returncode
 
 
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(10)
     try:
-        update_tables(Path(sys.argv[1]))
+        sys.exit(0 if update_tables(Path(sys.argv[1])) else _LATER)
     except (LogoEmbedError, OSError) as error:
         sys.exit(str(error))

@@ -76,8 +76,7 @@ def make_overview(desk: Desk, public: str) -> Blueprint:
 
     @page.post("/erase")
     def erase() -> dict[str, str]:
-        for person in desk.inbox.list_people(read_body(_Erasure).name):
-            desk.erase(person)
+        desk.erase(read_body(_Erasure).name)
         return {}
 
     return page

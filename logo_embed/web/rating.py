@@ -114,6 +114,7 @@ class Panel:
         return {
             "hand": [self._encode(file) for file in hand],
             "last": self._encode(rated[-1][1]) if rated else None,
+            "name": name,
             "own": len(rated),
             "quota": quota,
             "covered": covered,

@@ -1,19 +1,18 @@
 """The scale that raters answer on: the one in study.toml, or the one that the study has."""
 
 import math
-import re
 from typing import NamedTuple
 
 from logo_embed.errors import StudyError
-from logo_embed.study.names import quote
 from logo_embed.study.records import Study
+from logo_embed.study.scales import list_named_scales
 from logo_embed.web.settings import FILE, RatingSettings
 
 MOST_POINTS = 1001
 _DEFAULT = 1, 7
 _USUAL = {(1, 5), (1, 7), (1, 9), (1, 10), (0, 10), (0, 100), (1, 100), (-2, 2), (-3, 3)}
+_MOST_OF = 0.75
 _ENOUGH = 20  # Ratings, for their lowest and highest to show the ends of their scale.
-_NAME = re.compile(r"(-?\d+(?:\.\d+)?) ?(?:to|-|\u2013) ?(-?\d+(?:\.\d+)?)")
 
 
 class Scale(NamedTuple):
@@ -40,23 +39,25 @@ class Scale(NamedTuple):
 def choose_scale(study: Study, settings: RatingSettings) -> Scale:
     """Raises StudyError where new ratings might not be on the scale of those that it has."""
     file = study.root / FILE
-    apart = "To start afresh on another scale, move the study's ratings out of its table."
+    apart = (
+        "To start afresh on another scale, move the ratings out of the table. For those that were "
+        "given on the page, erase their raters on the private page first."
+    )
     if study.ranked:
         raise StudyError(f"{study.table}: it holds ranks, which ratings cannot join. {apart}")
     rated = [each for each in (*study.drawings, *study.excluded) if each.ratings]
     values = [(-1 if study.negated else 1) * r.value for each in rated for r in each.ratings]
-    names = {name for each in rated for name in each.extras.get("scale", "").split("; ")}
-    named = {_read_name(name, study) for name in filter(None, map(_NAME.fullmatch, names))}
-    if len(named) > 1:
-        listed = " and ".join(map(quote, sorted(filter(_NAME.fullmatch, names))))
-        raise StudyError(f"{study.table}: it has the scales {listed}. Keep the ratings of one.")
+    if len(named := list_named_scales(study)) > 1:
+        listed = " and ".join(f"{worst:g} to {best:g}" for worst, best in sorted(named))
+        raise StudyError(f"{study.table}: it has the scales {listed}, so nothing can join it.")
     known = named.pop() if named else _infer(values, study)
     ends = settings.scale or known or (None if values else _DEFAULT)
     spread = f"from {min(values, default=0):g} to {max(values, default=0):g}"
     if ends is None:
         raise StudyError(
             f"{file}: the study's ratings run {spread}, which does not show what scale they were "
-            'given on. Set "scale" under [rating], as in scale = [1, 7].'
+            f'given on. Set "scale" under [rating] to its two ends, as in scale = '
+            f"[{math.floor(min(values))}, {math.ceil(max(values))}]."
         )
     worst, best = sorted(ends, reverse=True) if study.negated else ends
     scale = Scale(worst, best, settings.step)
@@ -66,6 +67,11 @@ def choose_scale(study: Study, settings: RatingSettings) -> Scale:
             "spaced points, as scale = [1, 7] and step = 1 do."
         )
     outside = any(not min(ends) <= value <= max(ends) for value in values)
+    # Ratings that leave much of a scale unused were most likely given on a shorter one.
+    least = _MOST_OF if len(values) >= _ENOUGH else 0.1
+    outside |= not known and 0 < max(values, default=0) - min(values, default=0) < least * abs(
+        best - worst
+    )
     if outside or (known and known != (worst, best)):
         had = f"are on the scale {known[0]:g} to {known[1]:g}" if known else f"run {spread}"
         raise StudyError(
@@ -79,12 +85,6 @@ def choose_scale(study: Study, settings: RatingSettings) -> Scale:
             f"{len(scale.points)} points. Give 2, 3, or one for each point."
         )
     return scale
-
-
-def _read_name(name: re.Match[str], study: Study) -> tuple[float, float]:
-    """The worst and the best. "7 to 1" says which is which, and "1-7" does not."""
-    first, last = float(name[1]), float(name[2])
-    return (last, first) if study.negated and "to" not in name[0] else (first, last)
 
 
 def _infer(values: list[float], study: Study) -> tuple[float, float] | None:

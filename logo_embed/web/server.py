@@ -61,6 +61,15 @@ def make_public_page(desk: Desk, role: Role) -> Blueprint:
     """What both pages for the public have: a way in, and a code to scan."""
     page = Blueprint(role, __name__)
 
+    @page.context_processor
+    def name_edition() -> dict[str, str]:
+        return {"edition": desk.edition}
+
+    @page.after_request
+    def state_edition(response: Response) -> Response:
+        response.headers["X-Edition"] = desk.edition
+        return response
+
     @page.post("/begin")
     def begin() -> dict[str, str]:
         arrival = read_body(_Arrival)

@@ -18,6 +18,7 @@ from logo_embed.study.folders import find_folder
 from logo_embed.study.names import name_key, quote
 from logo_embed.study.tables.columns import ColumnNames, holds_ratings, is_unnamed
 from logo_embed.study.tables.delimited import decode_text
+from logo_embed.study.tables.ratings import read_number
 from logo_embed.study.tables.table import Row
 
 FILE = "study.toml"
@@ -41,14 +42,19 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True):
     def of_each_brand(self) -> bool:
         return BRAND in self.text
 
-    def accepts(self, answer: str) -> bool:
-        if not answer:
-            return not self.required
+    def read(self, answer: str) -> str | None:
+        """The cell for an answer, or None if it will not do."""
+        if not (answer := _as_line(answer)):
+            return None if self.required else ""
         if self.range:
-            number = re.fullmatch(r"-?\d{1,15}(\.\d{1,15})?", answer, re.ASCII)
-            return bool(number) and self.range[0] <= float(answer) <= self.range[1]
+            number = read_number(answer)
+            return (
+                f"{number:z.15g}"
+                if number is not None and self.range[0] <= number <= self.range[1]
+                else None
+            )
         choices = [_as_line(str(choice)) for choice in self.choices]
-        return answer in choices if choices else len(answer) <= LONGEST_ANSWER
+        return answer if (answer in choices if choices else len(answer) <= LONGEST_ANSWER) else None
 
 
 class Round(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -100,6 +106,11 @@ def open_settings(root: Path, brands: Sequence[str]) -> Settings:
     defaults, given = _parse(_TEMPLATE), _parse(path)
     if isinstance(rating := given.get("rating", {}), dict):
         given["rating"] = defaults["rating"] | rating
+    names = given.get("names")
+    for name in (
+        (n for n, v in names.items() if not isinstance(v, str)) if isinstance(names, dict) else ()
+    ):
+        raise StudyError(f"{path}: {_explain_name(name)}")
     try:
         settings = msgspec.convert(defaults | given, Settings)
     except msgspec.ValidationError as error:
@@ -113,8 +124,9 @@ def read_replies(questions: Sequence[Question], replies: Mapping[str, str]) -> R
     """People's answers as cells. Raises ValueError, for them to read, on one that will not do."""
     cells = {}
     for question in questions:
-        if not question.accepts(answer := _as_line(replies.get(question.column, ""))):
-            raise ValueError(f"Please check your answer to {quote(question.text)}.")
+        if (answer := question.read(replies.get(question.column, ""))) is None:
+            text = question.text.replace(BRAND, "it")
+            raise ValueError(f"Please check your answer to {quote(text)}.")
         cells[name_key(question.column)] = answer
     return cells
 
@@ -137,7 +149,8 @@ def _parse(path: Path) -> dict[str, Any]:
         raise StudyError(
             f"{path}, line {number}: {quote(lines[number - 1])} cannot be read ({cause}). Give "
             'each setting once, as name = "text" in straight quotes, a number, true or false. '
-            'Text of several lines needs """ before it and after it.'
+            'Text of several lines needs """ before it and after it. A brand with an accent or a '
+            'sign in its name needs quotes on both sides, as in "Citroën" = "Citroën".'
         ) from error
 
 
@@ -190,10 +203,7 @@ def _find_mistakes(settings: Settings, brands: Sequence[str]) -> Iterator[str]:
         if each.completion_link and not re.match("https?://.", each.completion_link):
             yield f"{_name_setting([*steps, 'completion_link'])} must start with https://."
     for name in (n for n in settings.names if name_key(n) not in map(name_key, brands)):
-        cure = "Correct it, or remove the line."
-        if name in Settings.__struct_fields__:
-            cure = "Move the setting to the top of the file."
-        yield f"{quote(name)} under [names] is not a brand in references/. {cure}"
+        yield _explain_name(name)
     taken = set(_FILLED)
     for place, question in enumerate(settings.question):
         column, of = name_key(question.column), ["question", str(place)]
@@ -204,11 +214,20 @@ def _find_mistakes(settings: Settings, brands: Sequence[str]) -> Iterator[str]:
                 "name of letters and digits that no other column has."
             )
         taken.add(column)
+        if "{" in question.text.replace(BRAND, ""):
+            yield f"{_name_setting([*of, 'text'])} can have only {BRAND}, so spelt, in braces."
         if question.range and (question.choices or not 0 < _span(question.range) < math.inf):
             yield (
                 f"{_name_setting([*of, 'range'])} must be the least answer and then the most, "
                 'in a question with no "choices".'
             )
+
+
+def _explain_name(name: str) -> str:
+    cure = 'Correct it, as in "Dr.Oetker" = "Dr. Oetker", or remove the line.'
+    if name in Settings.__struct_fields__:
+        cure = "Move the setting to the top of the file."
+    return f"{quote(name)} under [names] is not a brand in references/, with its name. {cure}"
 
 
 def _span(ends: tuple[float, float]) -> float:

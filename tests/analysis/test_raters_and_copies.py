@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import scipy
-from editing import read_rows
+from editing import edit_table, read_rows
 from made_up_recall import draw_logo, make_up_recall, remember
 
 from logo_embed import api
@@ -15,6 +15,7 @@ from logo_embed.errors import StudyError, UsageError
 from logo_embed.recall.records import Attempt
 from logo_embed.report.score_page import format_score_page
 from logo_embed.report.score_text import format_scores
+from logo_embed.study.reading import read_study
 from logo_embed.study.records import Answer, Rating, Spot
 
 LOGO = remember("fin", "part 2", side=48)
@@ -150,6 +151,26 @@ def test_raters_agreement_is_the_intraclass_correlation(grade):
     pairs = np.array([(row % 7, row % 7 + row % 3) for row in range(30)])
     deviations = pairs - pairs.mean()
     assert (count, icc.value) == pytest.approx((30, deviations.prod(axis=1).mean() / pairs.var()))
+
+
+@pytest.mark.parametrize(
+    ("name", "sign", "worst"), [("-50 to 50", 1, -50), ("50 to -50", -1, -50), ("", 1, None)]
+)
+def test_a_forgotten_logo_gets_the_worst_point_of_a_named_scale(
+    own_study, grade, name, sign, worst
+):
+    edit_table(own_study, lambda rows: [row | {"scale": name} for row in rows])
+    assert read_study(own_study).negated == (sign < 0)
+
+    def forget(row, drawing):
+        return {"file": None, "ratings": ()} if row % 20 == 0 else {"extras": {"scale": name}}
+
+    grades = grade(edit=forget)
+    study = replace(grades.framed.study, negated=sign < 0)
+    blank = np.array([each.file is None for each in study.drawings])
+    scores = summarise(replace(grades, framed=replace(grades.framed, study=study, blank=blank)))
+
+    assert scores.correction.blank_rating == (worst or np.nanmin(grades.framed.ratings))
 
 
 def test_the_ratings_that_are_planned_bring_the_intervals_to_that_width(grade):

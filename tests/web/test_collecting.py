@@ -80,8 +80,8 @@ def test_drawings_become_files_and_rows(tmp_path):
     root = write_logos(tmp_path, QUESTIONS)
     with api.collect(data=root, port=0) as site:
         person = Visitor(site.link)
-        person.ask("replies", 400, replies={"Age": "7"})
-        person.ask("replies", replies={"Age": "34"})
+        person.ask("replies", 422, replies={"Age": "7"})
+        person.ask("replies", replies={"Age": "3.4e1"})
         drawn = person.draw(replies={"use": "Yes"})["brand"]
         forgotten = person.draw(picture=None, seconds=3)["brand"]
         blank = person.draw(picture=encode(Image.new("RGBA", (99, 99))))["brand"]
@@ -129,6 +129,48 @@ def test_a_drawing_is_kept_though_the_brands_changed_while_it_was_made(root):
             person.draw(brand=brand)
 
     assert sorted(each.brand for each in read_study(root).drawings) == sorted(asked)
+
+
+def test_a_drawing_takes_the_place_of_a_blank_from_another_device(root):
+    with api.collect(data=root, port=0) as site:
+        blank = Visitor(site.link, "5f3a").draw(picture=None)
+    with api.collect(data=root, port=0) as site:
+        person = Visitor(site.link, "5f3a")
+        for sent in (blank | {"picture": doodle()}, blank):
+            assert person.ask("attempt", **sent)["number"] == 2
+
+    assert [bool(row["file"]) for row in read_rows(root / "ratings.csv")] == [True]
+
+
+def test_a_renamed_brand_is_not_asked_again_and_is_erased_too(root):
+    with api.collect(data=root, port=0) as site:
+        person = Visitor(site.link).finish()
+    for old in ("references/bozuk.png", "drawings/bozuk"):
+        (root / old).rename(root / old.replace("bozuk", "Boz Inc"))
+    (table := root / "ratings.csv").write_text(table.read_text().replace("bozuk", "Boz Inc"))
+    with api.collect(data=root, port=0) as site:
+        person.link = site.link
+        assert person.ask("step")["task"] == "done"
+        fetch(f"{site.private_link}erase", {"name": person.name})
+
+    assert holders_of(person.name, root) == {".received/received.sqlite"}
+
+
+def test_rows_whose_people_were_renamed_in_the_table_are_not_doubled(root):
+    with api.collect(data=root, port=0) as site:
+        person = Visitor(site.link)
+        for picture in (None, doodle(), None):
+            person.draw(picture=picture)
+    with api.rate(data=root, port=0) as site:
+        (rater := Visitor(site.link, "Ann")).rate()
+    text = (table := root / "ratings.csv").read_text()
+    table.write_text(text.replace(f",{person.name}", ",P01").replace(rater.name, "Ann"))
+    with api.rate(data=root, port=0) as site:
+        (second := Visitor(site.link, "Bob")).rate()
+
+    drawings = read_study(root).drawings
+    assert [each.participant for each in drawings] == ["P01"] * 3
+    assert [r.rater for each in drawings for r in each.ratings] == ["Ann", second.name]
 
 
 def test_a_logo_is_shown_only_after_all_are_drawn_from_memory(tmp_path):
@@ -400,6 +442,7 @@ def test_erasing_leaves_no_trace_of_someone(tmp_path, name):
         study = read_study(root)
         assert [(d.participant, d.rating) for d in study.drawings] == [(stayer.name, 4)] * 3
         assert [copy.participant for copy in study.copies] == [stayer.name] * 3
+        assert any("erased" in each.message for each in study.cautions) == (content == stale)
 
 
 def test_a_drawing_can_be_excluded_and_put_back(tmp_path):

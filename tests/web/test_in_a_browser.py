@@ -226,6 +226,31 @@ def test_a_drawing_outlasts_a_reload_and_a_restarted_server(browser, tmp_path):
     assert [bool(each.file) for each in read_study(tmp_path).drawings] == [True]
 
 
+def test_an_open_page_follows_new_settings_and_yields_to_a_newer_tab(browser, tmp_path):
+    site = api.collect(data=write_logos(tmp_path), port=0)
+    with site, visiting(browser, site.link) as person:
+        person.begin()
+        person.see("1 of 3")
+        person.stroke(*DIAMOND)
+        site.close()
+        question = '[[question]]\ncolumn = "use"\ntext = "Use {brand}?"\nrequired = true'
+        (tmp_path / "study.toml").write_text(question)
+        with api.collect(data=tmp_path, port=int(re.search(r":(\d+)/", site.link)[1])):
+            person.press("Done")
+            person.page.get_by_label("Use").fill("daily")
+            person.press("Continue")
+            person.see("2 of 3")
+            person.page.goto(f"{site.link}?again")
+            person.press("That was me: carry on")
+            (tab := person.page.context.new_page()).goto(site.link)
+            Person(tab, "mouse").press("That was me: carry on")
+            person.see("in another tab")
+
+    assert [(bool(d.file), d.extras["use"]) for d in read_study(tmp_path).drawings] == [
+        (True, "daily")
+    ]
+
+
 def test_time_runs_out_and_a_reload_gives_no_more(browser, tmp_path):
     with (
         api.collect(data=write_logos(tmp_path, "time_limit = 60"), port=0) as site,
@@ -257,9 +282,10 @@ def test_time_runs_out_and_a_reload_gives_no_more(browser, tmp_path):
         ),
         (
             "scale = [0, 100]",
-            {"rated 0": "6 9 Backspace 5 Enter", "rated 1": "0 Enter"},
+            {"rated 0": "6 9 Backspace 5 Enter", "rated 1": "7 Backspace Backspace 0 Enter"},
             ["65", "0"],
         ),
+        ("scale = [3, -3]", {"rated 0": "1 a", "rated 1": "f"}, ["3", "-2"]),
         (
             "errors = true",
             {

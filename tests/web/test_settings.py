@@ -48,6 +48,8 @@ QUESTION = '[[question]]\ncolumn = "age"\ntext = "Age?"\n'
         ('[names]\nacme = "Acme"', '"acme" under [names] is not a brand'),
         ('[[question]]\ncolumn = "age"', '"text" of question 1 is missing.'),
         ('[question]\ncolumn = "age"', "each under a heading [[question]]"),
+        ("[names]\ncopying = true", '"copying" under [names] is not a brand'),
+        (QUESTION.replace("Age?", "{Brand}?"), '"text" of question 1 can have only {brand}'),
         (QUESTION * 2, '"column" of question 2 cannot be "age"'),
         (QUESTION.replace("age", "Rating"), '"column" of question 1 cannot be "Rating"'),
         (QUESTION + "range = [99, 1]", '"range" of question 1 must be the least'),

@@ -2,6 +2,7 @@
 
 const $ = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
+const forever = new Promise(() => {});
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -42,7 +43,7 @@ function shelf(store) {
   const key = (name) => `${location.pathname} ${name}`;
   return {
     get: (name) => attempt((s) => JSON.parse(s.getItem(key(name)))),
-    set: (name, value) => attempt((s) => s.setItem(key(name), JSON.stringify(value))),
+    set: (name, value) => superseded || attempt((s) => s.setItem(key(name), JSON.stringify(value))),
     drop: (name) => attempt((s) => s.removeItem(key(name))),
   };
 }
@@ -55,11 +56,12 @@ class Refusal extends Error {
   }
 }
 
-let token = null;
+let token = null, superseded = false;
 
 // A request may be sent again and again, since the server stores each thing once.
 async function ask(path, body, reassurance = "") {
   for (let tries = 0; ; tries++) {
+    if (superseded) await forever;
     let cause = "There is no connection to the study.";
     try {
       const response = await fetch(path, {
@@ -68,6 +70,11 @@ async function ask(path, body, reassurance = "") {
         body: body && JSON.stringify(body),
         signal: AbortSignal.timeout?.(20000 * (1 + Math.min(tries, 5))),
       });
+      // The researcher has changed what is asked. Unfinished work outlasts the reload.
+      if (![null, EDITION].includes(response.headers.get("X-Edition")) && path !== "begin") {
+        location.reload();
+        await forever;
+      }
       if (response.ok) {
         const answer = await response.json();
         if (tries) warn("");
@@ -92,6 +99,14 @@ const tokenKey = (identifier) => `token ${identifier}`;
 function keepToken(identifier, value) {
   token = value;
   for (const each of [browser, tab]) each.set(tokenKey(identifier), value);
+  // Only someone's newest tab goes on. The clock of an older one would answer for them.
+  const channel = new BroadcastChannel(location.pathname);
+  channel.postMessage(token);
+  channel.onmessage = ({data}) => {
+    if (data !== token) return;
+    superseded = document.querySelector("main").hidden = true;
+    warn("You have opened this study in another tab. Go on there, or load this page again.");
+  };
 }
 
 async function begin(identifier) {
@@ -104,10 +119,11 @@ function startAfresh(identifier) {
   location.reload();
 }
 
-// A reload carries on at once. In a new tab it may be someone else, unless the link says who it is.
+// A reload carries on at once. Whoever opens the link anew may be someone else, unless it names them.
 async function resume(identifier) {
   const own = tab.get(tokenKey(identifier)), earlier = own ?? browser.get(tokenKey(identifier));
-  if (earlier && !own && !identifier) {
+  const anew = !own || performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  if (earlier && anew && !identifier) {
     show("back");
     if ((await pressed("carry-on", "someone-else")) === "someone-else") return false;
   }

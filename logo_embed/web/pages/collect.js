@@ -27,7 +27,7 @@ async function main() {
       step = await (step.task === "questions" ? answerQuestions() : makeAttempt(step));
       warn("");
     } catch (error) {
-      if (![400, 409, 413].includes(error.status)) throw error;
+      if (![400, 409, 413, 422].includes(error.status)) throw error;
       step = await ask("step");
       warn(error.message);
     }
@@ -81,9 +81,12 @@ async function makeAttempt(step) {
     browser.drop(key);
     return next;
   } catch (error) {
-    // It goes back on the canvas, to be sent again.
-    draft.picture = draft.replies = undefined;
-    draft.seconds = Math.min(draft.seconds, TIME_LIMIT ? TIME_LIMIT - 5 : Infinity);
+    // What was refused is asked for again: the answers, or else the drawing.
+    draft.replies = undefined;
+    if (error.status !== 422) {
+      draft.picture = undefined;
+      draft.seconds = Math.min(draft.seconds, TIME_LIMIT ? Math.max(TIME_LIMIT - 5, 0) : Infinity);
+    }
     error.status === 401 ? browser.drop(key) : keep();
     throw error;
   } finally {

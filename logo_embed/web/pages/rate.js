@@ -4,21 +4,25 @@ const UNDO = Symbol("undo");
 const KEYS = "1234567890abcdefghijklmnopqrstuvwxyz";
 const drawings = new Map();
 
-// A point's key is its own digit. Where some point has none, they go by place.
+// A point's key is its own digit. Where some point has none, all have letters.
 const pointButtons = [...document.querySelectorAll(".points button")];
 const digits = POINTS.map((point) => (point === "10" ? (POINTS.includes("0") ? "x" : "0") : point));
 pointButtons.forEach((button, place) => {
-  const key = digits.every((digit) => digit.length === 1) ? digits[place] : KEYS[place];
+  const key = digits.every((digit) => digit.length === 1) ? digits[place] : KEYS[10 + place];
   button.ariaKeyShortcuts = key;
   if (key !== button.value) button.append(make("kbd", {ariaHidden: "true"}, key));
 });
+let typed = false;  // Once a number has been, Backspace only corrects it.
 if ($("slider")) {
-  $("slider").oninput = () => ($("number").value = POINTS[$("slider").value]);
-  $("number").oninput = () => ($("slider").value = POINTS.indexOf(String(Number($("number").value))));
+  $("slider").oninput = $("slider").onpointerup = () => ($("number").value = POINTS[$("slider").value]);
+  $("number").oninput = () => {
+    typed = true;
+    $("slider").value = POINTS.indexOf(String(Number($("number").value)));
+  };
 }
 
 addEventListener("keydown", (event) => {
-  const typing = event.target.value && event.target.matches("[type=text], [type=number]");
+  const typing = typed && event.target === $("number");
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || !$("welcome").hidden) return;
   if (event.key === "Enter" && !$("ticks").hidden && !event.target.matches("button")) {
     event.preventDefault();
@@ -42,6 +46,8 @@ $("answer").addEventListener("click", (event) => {
     event.preventDefault();
   }
 }, true);
+
+$("not-me")?.addEventListener("click", () => startAfresh(IDENTIFIER));
 
 async function main() {
   if (!(await resume(IDENTIFIER))) {
@@ -78,7 +84,8 @@ function fetchDrawing(code) {
   return drawings.get(code);
 }
 
-async function judge({hand: [code], last, own, quota, covered, total}) {
+async function judge({hand: [code], last, name, own, quota, covered, total}) {
+  if ($("rater")) $("rater").textContent = name;
   const drawing = await fetchDrawing(code), count = (number) => number.toLocaleString("en");
   if (!drawing) return sleep(100).then(() => ask("step"));
   $("drawing").replaceChildren(drawing.image);
@@ -117,6 +124,7 @@ async function askRating() {
     return new Promise((resolve) => pointButtons.forEach((each) => (each.onclick = () => resolve(each.value))));
   }
   $("scale").reset();
+  typed = false;
   if (matchMedia("(hover: hover)").matches) $("number").focus({preventScroll: true});
   await submitted($("scale"));
   return POINTS.find((point) => Math.abs(point - $("number").value) < 1e-6);
