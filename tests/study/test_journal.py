@@ -210,5 +210,5 @@ def test_a_problem_with_a_waiting_row_says_where_it_is(root):
     add(root, "bob")
     (root / "drawings/bolt/bob.png").unlink()
 
-    with pytest.raises(StudyError, match=r"line 4 \(in the journal"):
+    with pytest.raises(StudyError, match=r"line 4 \(so far only in the journal"):
         read(root)
