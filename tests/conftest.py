@@ -108,6 +108,17 @@ def one_block():
         yield
 
 
+@pytest.fixture
+def unserved(monkeypatch):
+    """Versions lack their serving graph, which takes longer to trace than a brief training."""
+    from logo_embed.runs.numbering import EXTRAS
+
+    def leave_out(folder, *_):
+        (folder / EXTRAS).mkdir(parents=True, exist_ok=True)
+
+    monkeypatch.setattr("logo_embed.exporting.saving.write_saved_model", leave_out)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The real study and the peers' judge, which are kept beside the checkout."""

@@ -48,6 +48,7 @@ def test_search_embeds_the_study_again(change_code, visnet, study, tmp_path, mon
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("unserved")
 def test_compare_and_resume_train_again(change_code, cli, study, tmp_path):
     compare = "compare", "--models", "likeness", "--runs", 1, "--out", tmp_path / "results"
     train = "train", "--model", "pixels", "--resume", "--out", tmp_path / "run"

@@ -12,6 +12,16 @@ from PIL import Image, ImageDraw
 from logo_embed.simulated import LOGOS, render
 
 BRANDS = "avrulo", "bozuk", "cuvrik"
+QUESTIONS = """
+[[question]]
+column = "Age"
+text = "How old are you?"
+range = [16, 110]
+[[question]]
+column = "use"
+text = "Do you use {brand}?"
+choices = ["No", "Yes"]
+"""
 
 
 def write_logos(root, settings=None):

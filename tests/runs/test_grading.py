@@ -125,6 +125,7 @@ def test_a_network_ranks_only_brands_that_it_learnt(
 
 
 @pytest.mark.parametrize("model", ["ranknet", "likeness"])
+@pytest.mark.usefixtures("unserved")
 def test_a_logo_that_had_no_drawings_was_not_learnt(model, study, own_study, tmp_path, one_block):
     keep(own_study, lambda row: "bozuk" not in row["file"])
     run = api.train(model, data=own_study, out=tmp_path / "run", epochs=1).path
@@ -133,6 +134,7 @@ def test_a_logo_that_had_no_drawings_was_not_learnt(model, study, own_study, tmp
     assert api.score(run=run, data=own_study).grades.ranks_brands
 
 
+@pytest.mark.usefixtures("unserved")
 def test_a_network_that_tells_logos_apart_poorly_still_knows_a_changed_one(own_study, tmp_path):
     run = api.train("ranknet", data=own_study, out=tmp_path / "run", recipe="paper", epochs=1).path
     change_logo(own_study)

@@ -21,6 +21,8 @@ from logo_embed.study.reading import read_study
 from logo_embed.study.splits import choose_training
 from logo_embed.training.trainer import Trainer
 
+pytestmark = pytest.mark.usefixtures("unserved")
+
 
 @given(st.integers(0, 999), st.integers(1, 12))
 def test_the_ordering_loss_matches_a_loop(seed, count):

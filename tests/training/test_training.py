@@ -13,6 +13,8 @@ from logo_embed.objectives import triplet
 from logo_embed.training.augmentation import augment
 from logo_embed.training.batches import Batches
 
+pytestmark = pytest.mark.usefixtures("unserved")
+
 
 def record(version):
     return json.loads((version / "assets.extra/run.json").read_text())

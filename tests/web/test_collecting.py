@@ -25,23 +25,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 from PIL import Image, ImageDraw, PngImagePlugin
-from visitors import BRANDS, Visitor, doodle, encode, fetch, write_logos
+from visitors import BRANDS, QUESTIONS, Visitor, doodle, encode, fetch, write_logos
 
 from logo_embed import api
 from logo_embed.errors import StudyError
 from logo_embed.files import locked
 from logo_embed.study.reading import read_study
-
-QUESTIONS = """
-[[question]]
-column = "Age"
-text = "How old are you?"
-range = [16, 110]
-[[question]]
-column = "use"
-text = "Do you use {brand}?"
-choices = ["No", "Yes"]
-"""
 
 
 @pytest.fixture

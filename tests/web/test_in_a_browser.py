@@ -9,27 +9,14 @@ import pytest
 from editing import read_rows
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
-from visitors import Visitor, write_logos
+from visitors import QUESTIONS, Visitor, write_logos
 
 from logo_embed import api
 from logo_embed.study.reading import read_study
 
 pytestmark = pytest.mark.slow
 
-SETTINGS = """
-copying = true
-completion_code = "C0DE"
-[rating]
-errors = true
-[[question]]
-column = "age"
-text = "How old are you?"
-range = [16, 110]
-[[question]]
-column = "use"
-text = "Do you use {brand}?"
-choices = ["No", "Yes"]
-"""
+SETTINGS = f'copying = true\ncompletion_code = "C0DE"\n[rating]\nerrors = true\n{QUESTIONS}'
 DIAMOND = (0.2, 0.5), (0.5, 0.2), (0.8, 0.5), (0.5, 0.8), (0.2, 0.5)
 WHITE, BLUE, ORANGE = [255, 255, 255], [21, 96, 224], [255, 138, 0]
 

@@ -15,7 +15,7 @@ from logo_embed.simulated.writing import write_study
 from logo_embed.training import checkpoints, resuming
 from logo_embed.training.checkpoints import Checkpoint
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unserved")]
 
 MINED = ("--model", "deeprank", "--recipe", "paper", "--epochs", 2, "--holdout", 0)
 
