@@ -35,7 +35,6 @@ class Desk:
         self.brands = sorted(set(self.layout.references.values()))
         require_writable(root)
         self.settings = open_settings(root, self.brands)
-        self.edition = sign("", repr(self.settings))  # A page that has another loads itself again.
         self.vault = stack.enter_context(closing(Vault(root)))
         try:
             stack.enter_context(locked(self.vault.folder / f".{command}.lock"))
@@ -45,6 +44,7 @@ class Desk:
             ) from None
         self.inbox = stack.enter_context(closing(Inbox(root)))
         self.secret = self.vault.find_key(f"{command}-secret")
+        self.edition = sign(self.secret, repr(self.settings))  # A page with another one reloads.
         self.waiting: str | None = None  # Why a table is not up to date.
         self._filed = False
         self._swept: set[str] = set()

@@ -21,7 +21,7 @@ def twins(shared, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(twins, tmp_path_factory):
-    return api.train("visnet", data=twins[0], out=tmp_path_factory.mktemp("run")).path
+    return api.train("visnet", data=twins[0], out=tmp_path_factory.mktemp("run"), epochs=40).path
 
 
 def test_the_nearest_clean_drawing_is_the_twin(twins, run):
