@@ -40,10 +40,11 @@ def peer_python(script: Path) -> Path:
     """An environment of the peer's own, with the packages that its first lines ask for."""
     folder = Path(sys.prefix, "peers", script.stem)
     if not (folder / "ready").exists():
-        needs = re.findall(r"^needs: (?:Python [\d.]+, )?(.+)$", script.read_text(), re.MULTILINE)
-        click.echo(f"Installing {needs[0]}", err=True)
-        run(sys.executable, "-m", "venv", folder)
-        run(folder / "bin/pip", "install", *needs[0].split())
+        needs = r"(?m)^needs: (?:Python ([\d.]+), )?(.+)$"
+        version, packages = re.findall(needs, script.read_text())[0]
+        click.echo(f"Installing {packages}", err=True)
+        run(f"python{version}" if version else sys.executable, "-m", "venv", folder)
+        run(folder / "bin/pip", "install", *packages.split())
         (folder / "ready").touch()
     return folder / "bin/python"
 
