@@ -20,9 +20,9 @@ import numpy as np
 
 from benchmarks.bench import PRODUCT, Bench, Row
 from logo_embed.simulated import LOGOS, draw_by_hand, render
-from logo_embed.study.journal import update_tables
 from logo_embed.study.reading import read_study
 from logo_embed.study.received import Entry, Inbox
+from logo_embed.study.updating import update_tables
 
 _PEOPLE, _RATINGS = 100, 100
 _PAUSE = 6  # The most seconds between one person's drawings. Real ones take ten times as long.

@@ -8,8 +8,9 @@ from pathlib import Path
 from logo_embed.errors import StudyError
 from logo_embed.importers.entries import as_file_name, find_origins
 from logo_embed.study.folders import NAMED_FOLDERS, is_folder, list_folder, walk
-from logo_embed.study.journal import new_table, take_snapshot
+from logo_embed.study.journal import take_snapshot
 from logo_embed.study.names import is_missing, name_key, quote
+from logo_embed.study.table_files import new_table
 from logo_embed.study.tables.appending import read_sound_table
 from logo_embed.study.tables.matching import Matcher
 from logo_embed.study.tables.table import Row

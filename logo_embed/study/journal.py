@@ -8,7 +8,7 @@ Pictures and rows cannot arrive in one step, so a journal in the study says how 
    take the table and the journal's rows together.
 3. The rows are merged into the table, as soon as no spreadsheet has it open, and the journal goes.
 
-What the pages receive is in `received.py`'s record before it is in a table, and is merged under the
+What the pages receive is in `received.py`'s record first, and `updating.py` merges it under the
 same lock. Readers take no lock and write nothing.
 """
 
@@ -18,10 +18,9 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -29,18 +28,20 @@ from logo_embed.errors import StudyError, WriteError
 from logo_embed.files import drafting, locked, write_durably, writing_to
 from logo_embed.provenance import digest_file, stamp_file
 from logo_embed.study.catching_up import (
-    ANSWERS,
-    ANSWERS_FILE,
-    COPIES,
-    COPIES_FILE,
     RATINGS,
     catch_up,
 )
-from logo_embed.study.folders import Layout, find_folder, find_table, list_tables, read_layout
+from logo_embed.study.folders import Layout, find_table, list_tables, read_layout
 from logo_embed.study.names import count_of
-from logo_embed.study.received import RECEIVED, Inbox, Received
+from logo_embed.study.received import RECEIVED, Received
 from logo_embed.study.records import Caution, caution_about
-from logo_embed.study.tables.appending import append_rows, has_own_header, read_sound_table
+from logo_embed.study.table_files import (
+    name_replacement,
+    new_table,
+    read_own_table,
+    replace_table,
+)
+from logo_embed.study.tables.appending import append_rows
 from logo_embed.study.tables.joining import join
 from logo_embed.study.tables.table import Row, TableFile
 
@@ -100,7 +101,7 @@ class _Journal:
                 f"{root / _JOURNAL}: the study's journal cannot be read ({error}). Copy it again, "
                 "or delete it and repeat the last import."
             ) from error
-        if journal.merging and not _replacement(root / journal.merging).exists():
+        if journal.merging and not name_replacement(root / journal.merging).exists():
             return cls()
         return journal
 
@@ -109,8 +110,8 @@ class _Journal:
             (root / _JOURNAL).unlink(missing_ok=True)
             return
         with writing_to(root):
-            write_durably(_replacement(root / _JOURNAL), json.dumps(vars(self)).encode())
-            _replacement(root / _JOURNAL).replace(root / _JOURNAL)
+            write_durably(name_replacement(root / _JOURNAL), json.dumps(vars(self)).encode())
+            name_replacement(root / _JOURNAL).replace(root / _JOURNAL)
 
 
 def take_snapshot(root: Path, table: Path | None = None) -> Snapshot:
@@ -184,59 +185,14 @@ def adding_to(root: Path) -> Iterator[Addition]:
             _merge_rows(root)
 
 
-def update_tables(root: Path) -> bool:
-    """Bring the tables up to date with what the pages have received, unless it is another's turn.
-
-    Raises StudyError or WriteError to say why a table must wait.
-    """
-    reasons = list[str]()
-    with writing_to(root), ExitStack() as stack:
-        try:
-            stack.enter_context(locked(root / _LOCK))
-        except TimeoutError:
-            return False
-        _tidy_up(root)
-        received, layout = Received.read(root), read_layout(root, [])
-        tables = {
-            RATINGS: partial(_read_own_table, root),
-            ANSWERS: partial(open_other_table, root, ANSWERS_FILE),
-        }
-        if copies := find_folder(root, "copies"):
-            tables[COPIES] = partial(open_other_table, copies, COPIES_FILE)
-        for sheet, read in tables.items():
-            try:
-                table = read()
-                if (updated := catch_up(table, sheet, received, layout).file) != table:
-                    stack.callback(_replacement(table.path).unlink, missing_ok=True)
-                    _replace_table(table, updated, read)
-                if new := [e for e in received.entries if e.task in sheet.tasks and not e.filed]:
-                    with closing(Inbox(root)) as inbox:
-                        inbox.mark_filed(new)
-            except (StudyError, WriteError) as error:
-                reasons.append(str(error))
-    if reasons:
-        raise StudyError(" ".join(reasons))
+def take_turn(root: Path, stack: ExitStack) -> bool:
+    """Hold the study until the stack closes, and tidy it, unless another command has it."""
+    try:
+        stack.enter_context(locked(root / _LOCK))
+    except TimeoutError:
+        return False
+    _tidy_up(root)
     return True
-
-
-def require_appendable(root: Path, *, answers: bool = False) -> None:
-    """Raise StudyError unless the study's table, and answers.csv, have headers that take rows."""
-    table = _read_own_table(root)
-    if not has_own_header(table):
-        read_sound_table(table)
-    if answers:
-        read_sound_table(open_other_table(root, ANSWERS_FILE), ANSWERS.header)
-
-
-def open_other_table(folder: Path, name: str) -> TableFile:
-    """A table other than the ratings', which is empty if the folder has none of that name."""
-    path = find_folder(folder, name)
-    return TableFile.read(path) if path else TableFile(folder / name, b"")
-
-
-def new_table(root: Path) -> TableFile:
-    """The table of a study that has none yet."""
-    return TableFile(root / "ratings.csv", b"")
 
 
 def _wait_for_turn(root: Path, stack: ExitStack) -> None:
@@ -267,8 +223,8 @@ def _commit(root: Path, addition: Addition) -> None:
     for path, draft in paths.items():
         with writing_to(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(draft, _replacement(path))
-            _replacement(path).replace(path)
+            shutil.move(draft, name_replacement(path))
+            name_replacement(path).replace(path)
     _Journal(rows=waiting + addition.rows).write(root)
 
 
@@ -300,13 +256,13 @@ def _tidy_up(root: Path) -> None:
             if digest_file(root / file) == journal.placing[file]:
                 (root / file).unlink()
         for file in journal.placing:
-            _replacement(root / file).unlink(missing_ok=True)
+            name_replacement(root / file).unlink(missing_ok=True)
         _remove_if_empty(root / folder for folder in journal.folders)
     if journal.placing or journal.merging or not journal.rows:
         _Journal(rows=journal.rows).write(root)
     # Only now: while the journal says `merging`, a missing replacement means that it was merged.
     for path in (root / _JOURNAL, new_table(root).path, *list_tables(root)):
-        _replacement(path).unlink(missing_ok=True)
+        name_replacement(path).unlink(missing_ok=True)
     shutil.rmtree(root / _DRAFTS, ignore_errors=True)
 
 
@@ -315,14 +271,14 @@ def _merge_rows(root: Path) -> None:
     if not (rows := _Journal.read(root).rows):
         return
     try:
-        table = _read_own_table(root)
+        table = read_own_table(root)
 
         def note_and_read() -> TableFile:
             _Journal(rows=rows, merging=table.path.name).write(root)
-            return _read_own_table(root)
+            return read_own_table(root)
 
         try:
-            _replace_table(table, append_rows(table, rows).file, note_and_read)
+            replace_table(table, append_rows(table, rows).file, note_and_read)
         finally:
             with writing_to(table.path):
                 _tidy_up(root)
@@ -331,19 +287,6 @@ def _merge_rows(root: Path) -> None:
             f"{error} Until the next import, {count_of(len(rows), 'new row')} will be kept in "
             f"{root / _JOURNAL}, and read from there."
         )
-
-
-def _replace_table(old: TableFile, new: TableFile, read_again: Callable[[], TableFile]) -> None:
-    """Unless it is open, or has changed by the time that its replacement is written."""
-    _require_closed(old.path)
-    with writing_to(old.path):
-        write_durably(replacement := _replacement(old.path), new.content)
-        if old.content:
-            shutil.copymode(old.path, replacement)
-        if read_again() != old:
-            raise StudyError(f"{old.path}: it was saved just now.")
-        _require_closed(old.path)
-        replacement.replace(old.path.resolve())
 
 
 def _is_own(root: Path, given: Path | None) -> bool:
@@ -356,7 +299,7 @@ def _open_table(root: Path, given: Path | None, journal: _Journal) -> TableFile 
         return TableFile.read(path) if path else None
     if given and not _is_own(root, given):
         return TableFile.read(given)
-    table = TableFile.read(given) if given else _read_own_table(root)
+    table = TableFile.read(given) if given else read_own_table(root)
     try:
         return replace(append_rows(table, journal.rows).file, waiting=len(journal.rows))
     except StudyError as error:
@@ -364,27 +307,6 @@ def _open_table(root: Path, given: Path | None, journal: _Journal) -> TableFile 
             f"{root / _JOURNAL}: its rows need the table to have a sound header, with the columns "
             f'"file" and "rating". Put that back, and repeat the last import. {error}'
         ) from error
-
-
-def _read_own_table(root: Path) -> TableFile:
-    path = find_table(root)
-    return TableFile.read(path) if path else new_table(root)
-
-
-def _replacement(path: Path) -> Path:
-    """Where to write what will be renamed to `path`: beside it, even if a link leads there."""
-    real = Path(os.path.realpath(path))
-    return real.with_name(f".{real.name}.new")
-
-
-def _require_closed(table: Path) -> None:
-    """Excel and LibreOffice leave a file beside an open table. Saving there would drop our rows."""
-    real = table.resolve()
-    for sign in (real.with_name(f"~${real.name}"), real.with_name(f".~lock.{real.name}#")):
-        if sign.exists():
-            raise StudyError(
-                f"{table}: a spreadsheet has it open. Close it or, if none has, delete {sign}."
-            )
 
 
 def _stamp(root: Path) -> list[object]:

@@ -13,12 +13,13 @@ from logo_embed.study.answers import read_answers
 from logo_embed.study.catching_up import ANSWERS, ANSWERS_FILE, catch_up
 from logo_embed.study.copies import attribute_copies
 from logo_embed.study.folders import check_references
-from logo_embed.study.journal import Snapshot, open_other_table, take_snapshot
+from logo_embed.study.journal import Snapshot, take_snapshot
 from logo_embed.study.named_pictures import list_named_pictures
 from logo_embed.study.names import count_of
 from logo_embed.study.problems import note_skipped, stop_on
 from logo_embed.study.records import Answer, Caution, Drawing, Reference, Study
 from logo_embed.study.scales import says_lower_is_better
+from logo_embed.study.table_files import open_other_table
 from logo_embed.study.tables.codes import Verdict
 from logo_embed.study.tables.columns import ColumnMap, ColumnNames
 from logo_embed.study.tables.forms import read_any_form

@@ -62,8 +62,12 @@ class Received:
             return cls(_select(store, "1"), retracted, _select_erased(store))
 
     def is_erased(self, name: str) -> bool:
-        """Whether it is such a pseudonym, or a file that is called by one, wherever it is."""
-        return name.replace("\\", "/").rpartition("/")[2].partition(".")[0] in self.erased
+        return find_pseudonym(name) in self.erased
+
+
+def find_pseudonym(name: str) -> str:
+    """That of a person, or of the maker of a file that is called by it, wherever that is."""
+    return name.replace("\\", "/").rpartition("/")[2].partition(".")[0]
 
 
 class Inbox(Database):

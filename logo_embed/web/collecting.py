@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 
 from logo_embed.files import write_durably, writing_to
 from logo_embed.study.folders import find_folder, is_folder, list_folder
-from logo_embed.study.journal import require_appendable
 from logo_embed.study.names import count_of, name_key
 from logo_embed.study.received import Entry, Person
 from logo_embed.study.tables.table import Row
+from logo_embed.study.updating import require_appendable
 from logo_embed.web.desk import Desk
 from logo_embed.web.pictures import accept_upload, as_url, show_file
 from logo_embed.web.private import sign

@@ -14,7 +14,7 @@ from logo_embed.provenance import stamp_file
 from logo_embed.study.folders import Layout, find_folder, list_folder, read_layout, walk
 from logo_embed.study.names import name_key
 from logo_embed.study.reading import Reading, inspect_study
-from logo_embed.study.received import Inbox, Person, Received, Role
+from logo_embed.study.received import Inbox, Person, Role, find_pseudonym
 from logo_embed.study.records import Study
 from logo_embed.web.filing import file_received
 from logo_embed.web.private import Vault, sign
@@ -119,16 +119,16 @@ class Desk:
         self._filed = file_received(self.root)
 
     def _finish_erasing(self) -> None:
-        if not (due := Received(erased=self.inbox.list_erased() - self._swept)).erased:
+        if not (due := self.inbox.list_erased() - self._swept):
             return
-        self.vault.forget(due.erased)
+        self.vault.forget(due)
         files = list(read_layout(self.root, []).drawings)
         if copies := find_folder(self.root, "copies"):
             files += [f"{copies.name}/{file}" for file in walk(copies)]
-        for path in (self.root / file for file in filter(due.is_erased, files)):
+        for path in (self.root / file for file in files if find_pseudonym(file) in due):
             with writing_to(path):
                 path.unlink(missing_ok=True)
-        self._swept |= due.erased
+        self._swept |= due
 
     def _stamp(self) -> list[object]:
         """It changes with a table, a brand's folder, or what the pages have received."""

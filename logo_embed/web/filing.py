@@ -7,8 +7,8 @@ from pathlib import Path
 
 from logo_embed.errors import LogoEmbedError, StudyError
 from logo_embed.study.folders import list_tables
-from logo_embed.study.journal import update_tables
 from logo_embed.study.received import RECEIVED
+from logo_embed.study.updating import update_tables
 
 _WORTH_A_PROCESS = 300_000  # Bytes. Reading more would keep Python's lock from people's saves.
 _LATER = 75  # The exit status for "try again".
@@ -16,13 +16,11 @@ _LATER = 75  # The exit status for "try again".
 
 def file_received(root: Path) -> bool:
     """As `update_tables`: False if it is another's turn. It raises to say why a table must wait."""
-    if (
-        max(path.stat().st_size for path in (root / RECEIVED, *list_tables(root)))
-        < _WORTH_A_PROCESS
-    ):
+    largest = max(path.stat().st_size for path in (root / RECEIVED, *list_tables(root)))
+    if largest < _WORTH_A_PROCESS:
         return update_tables(root)
     # In a session of its own, so that Ctrl-C lets it finish.
-    command = [sys.executable, "-X", "utf8", "-m", __name__, str(root)]
+    command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(root)]
     ended = subprocess.run(command, capture_output=True, start_new_session=True, check=False)
     if ended.returncode not in (0, _LATER):
         raise StudyError(ended.stderr.decode(errors="replace").strip() or "It was stopped.")

@@ -9,10 +9,10 @@ from flask import Blueprint, abort, render_template
 from msgspec import Struct, structs
 
 from logo_embed.errors import StudyError
-from logo_embed.study.journal import require_appendable
 from logo_embed.study.names import count_of, name_key
 from logo_embed.study.problems import stop_on
 from logo_embed.study.received import Entry, Person
+from logo_embed.study.updating import require_appendable
 from logo_embed.web.dealing import HAND, Card, Deck
 from logo_embed.web.desk import Desk
 from logo_embed.web.pictures import as_url, show_file

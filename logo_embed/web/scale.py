@@ -66,12 +66,7 @@ def choose_scale(study: Study, settings: RatingSettings) -> Scale:
             f'{file}: "scale" and "step" under [rating] must give from 2 to {MOST_POINTS:,} evenly '
             "spaced points, as scale = [1, 7] and step = 1 do."
         )
-    outside = any(not min(ends) <= value <= max(ends) for value in values)
-    # Ratings that leave much of a scale unused were most likely given on a shorter one.
-    least = _MOST_OF if len(values) >= _ENOUGH else 0.1
-    outside |= not known and 0 < max(values, default=0) - min(values, default=0) < least * abs(
-        best - worst
-    )
+    outside = not _could_be_on(values, scale, vouched=bool(known))
     if outside or (known and known != (worst, best)):
         had = f"are on the scale {known[0]:g} to {known[1]:g}" if known else f"run {spread}"
         raise StudyError(
@@ -85,6 +80,15 @@ def choose_scale(study: Study, settings: RatingSettings) -> Scale:
             f"{len(scale.points)} points. Give 2, 3, or one for each point."
         )
     return scale
+
+
+def _could_be_on(values: list[float], scale: Scale, *, vouched: bool) -> bool:
+    """Ratings that leave much of a scale unused were most likely given on a shorter one."""
+    low, high = sorted((scale.worst, scale.best))
+    used = max(values, default=0) - min(values, default=0)
+    least = _MOST_OF if len(values) >= _ENOUGH else 0.1
+    narrow = not vouched and 0 < used < least * (high - low)
+    return not narrow and all(low <= value <= high for value in values)
 
 
 def _infer(values: list[float], study: Study) -> tuple[float, float] | None:

@@ -47,14 +47,11 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True):
         if not (answer := _as_line(answer)):
             return None if self.required else ""
         if self.range:
-            number = read_number(answer)
-            return (
-                f"{number:z.15g}"
-                if number is not None and self.range[0] <= number <= self.range[1]
-                else None
-            )
-        choices = [_as_line(str(choice)) for choice in self.choices]
-        return answer if (answer in choices if choices else len(answer) <= LONGEST_ANSWER) else None
+            number, (least, most) = read_number(answer), self.range
+            return f"{number:z.15g}" if number is not None and least <= number <= most else None
+        if self.choices:
+            return answer if answer in [_as_line(str(each)) for each in self.choices] else None
+        return answer if len(answer) <= LONGEST_ANSWER else None
 
 
 class Round(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -106,11 +103,10 @@ def open_settings(root: Path, brands: Sequence[str]) -> Settings:
     defaults, given = _parse(_TEMPLATE), _parse(path)
     if isinstance(rating := given.get("rating", {}), dict):
         given["rating"] = defaults["rating"] | rating
-    names = given.get("names")
-    for name in (
-        (n for n, v in names.items() if not isinstance(v, str)) if isinstance(names, dict) else ()
-    ):
-        raise StudyError(f"{path}: {_explain_name(name)}")
+    if isinstance(names := given.get("names"), dict):
+        for name, value in names.items():
+            if not isinstance(value, str):
+                raise StudyError(f"{path}: {_explain_name(name)}")
     try:
         settings = msgspec.convert(defaults | given, Settings)
     except msgspec.ValidationError as error:

@@ -4,6 +4,7 @@ import base64
 import errno
 import io
 import json
+import logging
 import os
 import re
 import shutil
@@ -387,6 +388,20 @@ def test_a_table_that_is_open_and_then_saved_over_loses_nothing(root):
     assert len(before.drawings) == table.read_text().count("\n") - 1 == 7
     assert "Rows (4)" in before.cautions[0].message
     assert not read_study(root).cautions
+
+
+def test_a_large_study_is_filed_by_another_process(root, monkeypatch, caplog):
+    monkeypatch.setattr("logo_embed.web.filing._WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(logging.getLogger("logo_embed"), "propagate", True)
+    (root / "~$ratings.csv").touch()
+    with api.collect(data=root, port=0) as site:
+        Visitor(site.link).finish()
+    assert "a spreadsheet has it open" in caplog.text
+
+    (root / "~$ratings.csv").unlink()
+    api.collect(data=root, port=0).close()
+
+    assert len(read_rows(root / "ratings.csv")) == 3
 
 
 def test_saves_go_on_while_an_import_has_its_turn(root, site, tmp_path):
