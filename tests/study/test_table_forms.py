@@ -39,7 +39,8 @@ def rated(study):
     return {d.file[-6:-4]: d.rating for d in study.drawings if d.file and d.ratings}
 
 
-marks = st.none() | st.integers(-5, 5) | st.integers(0, 400).map(lambda quarters: quarters / 4)
+# On one scale, since raters who seem to have used two are refused.
+marks = st.none() | st.integers(1, 5) | st.integers(4, 20).map(lambda quarters: quarters / 4)
 
 
 @given(st.dictionaries(st.sampled_from(CROWS + PUGS), st.tuples(marks, marks, marks)))
