@@ -1,4 +1,4 @@
-"""Our own grading method, the `likeness` model. docs/likeness.md gives its equations.
+"""Our own grading method, the `likeness` model. docs/reference/likeness.md gives its equations.
 
 1. `notes` are set aside.
 2. A picture becomes `features`, through the `network` on its pretrained `weights`.

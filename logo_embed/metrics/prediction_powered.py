@@ -9,7 +9,7 @@ fitted to the sample by least squares, with λ ≥ 0. Without groups, a brand's 
 
     θ_b = mean(y, sample) + λ (mean(f, all) - mean(f, sample)).
 
-Labels may be ratings, or 0 and 1. docs/report.md states the whole method.
+Labels may be ratings, or 0 and 1. docs/reference/statistics.md states the whole method.
 """
 
 from typing import NamedTuple

@@ -1,1 +1,1 @@
-"""What was misremembered. docs/recall.md gives the method."""
+"""What was misremembered. docs/reference/recall.md gives the method."""

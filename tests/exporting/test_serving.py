@@ -77,7 +77,7 @@ def serve(version, *requests):
 
 
 def read_example(language, word):
-    manual = (Path(__file__).parents[2] / "docs/serving.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/serving.md").read_text(encoding="utf-8")
     return next(
         code for code in re.findall(f"```{language}\n(.*?)```", manual, re.S) if word in code
     )

@@ -498,7 +498,7 @@ def test_it_says_why_it_cannot_start(root, site, tmp_path, cli):
 def test_the_manuals_proxy_serves_a_public_study(root, site, tmp_path, lacking):
     if not shutil.which("caddy"):
         lacking("Caddy is not on the PATH")
-    manual = (Path(__file__).parents[2] / "docs/collecting.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/collecting.md").read_text()
     config = re.search(r"```caddyfile\n(.*?)```", manual, re.DOTALL)[1]
     with socket.create_server(("127.0.0.1", 0)) as spare:
         public = f"localhost:{spare.getsockname()[1]}"
