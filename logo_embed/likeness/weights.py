@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import safetensors
 
 from logo_embed.cache import remember
+from logo_embed.console import progress_bar
 from logo_embed.errors import RunError
 from logo_embed.provenance import digest, digest_file, stamp_file
 from logo_embed.study.reading import PathLike
@@ -67,9 +69,16 @@ def list_shapes(width: int) -> Iterator[tuple[str, tuple[int, ...]]]:
 def _download() -> Path:
     from huggingface_hub import hf_hub_download
 
+    # The hub's own bars say nothing in a log. It may ask for a second, of the same download.
+    tasks = iter(["Downloading the weights"])
+
+    def make_bar(*, total: int | None = None, initial: int = 0, **_: object) -> Any:
+        return progress_bar(next(tasks, None), total or 0, done=initial)
+
+    # The weights are public, so the hub has no need of the user's token.
+    options: dict[str, Any] = {"revision": _REVISION, "token": False, "tqdm_class": make_bar}
     try:
-        # The weights are public, so the hub has no need of the user's token.
-        file = Path(hf_hub_download(REPOSITORY, _FILE, revision=_REVISION, token=False))
+        file = Path(hf_hub_download(REPOSITORY, _FILE, **options))
     # The hub's client raises its own errors, its HTTP library's and the system's.
     except Exception as error:
         cause: BaseException = error
