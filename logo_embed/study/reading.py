@@ -33,7 +33,7 @@ from logo_embed.study.unread import search_for_pictures, search_for_tables, sear
 PathLike = str | os.PathLike[str]
 
 
-_NEGATED = "Lower ratings are closer. With --lower-is-better, figures and tables have them negated."
+_NEGATED = "Lower ratings are closer. {}, figures and tables have them negated."
 
 
 class Reading(TypedDict, total=False):
@@ -200,7 +200,9 @@ def _settle_scale(
     If any brand's ratings are ranks, no brand's can be set against another's.
     """
     lower_is_better = _is_reversed(table, reading)
-    notes = [_NEGATED] if lower_is_better else []
+    asked = reading.get("lower_is_better")
+    cause = "With --lower-is-better" if asked else 'As the column "scale" says so'
+    notes = [_NEGATED.format(cause)] if lower_is_better else []
     marked = joined.ranked_brands
     if marked and any(d.ratings and d.brand not in marked for d in study.drawings):
         notes.append(
