@@ -155,8 +155,11 @@ def _retract(store: sqlite3.Connection, where: str, *values: str) -> None:
 
 def _select(store: sqlite3.Connection, where: str, *values: str) -> list[Entry]:
     rows = store.execute(f"SELECT * FROM entries WHERE {where} ORDER BY rowid", values).fetchall()
+    # In one call, which is several times as fast as one for each row.
+    parsed = json.loads(f"[{','.join(row[3] for row in rows)}]")
     return [
-        Entry(who, task, of, json.loads(cells), bool(filed)) for who, task, of, cells, filed in rows
+        Entry(who, task, of, cells, bool(filed))
+        for (who, task, of, _, filed), cells in zip(rows, parsed, strict=True)
     ]
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from logo_embed.files import replacing, writing_to
-from logo_embed.report.formatting import format_csv
 from logo_embed.study.database import Database
 from logo_embed.study.folders import find_folder
 from logo_embed.study.names import name_key
@@ -66,6 +65,8 @@ class Vault(Database):
 
     def export(self) -> None:
         """Keep identifiers.csv up to date, for people to read. It is never read back."""
+        from logo_embed.report.formatting import format_csv  # Late: SciPy would slow the start.
+
         known = self.list_identifiers().items()
         rows = ({"pseudonym": name, "identifier": identifier} for name, identifier in known)
         path, text = self.folder / "identifiers.csv", format_csv(rows, simulated=False).encode()

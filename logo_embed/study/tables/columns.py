@@ -36,6 +36,11 @@ class ColumnNames:
             patterns = [theirs] if isinstance(theirs, str) else theirs
             self._patterns.setdefault(name_key(ours), []).extend(map(name_key, patterns))
 
+    @property
+    def key(self) -> object:
+        """The same for any two that rename alike."""
+        return tuple((ours, *theirs) for ours, theirs in self._patterns.items())
+
     def patterns(self, ours: str) -> list[str]:
         """What the user calls one of our columns, if anything."""
         return self._patterns.get(ours, [])

@@ -66,7 +66,9 @@ class Grid:
 
 def decode_text(data: bytes) -> tuple[str, str]:
     """A file's text, with any byte-order mark, and its encoding. It may raise UnicodeError."""
-    from ftfy import guess_bytes
+    if data.isascii():
+        return data.decode(), "utf-8"
+    from ftfy import guess_bytes  # Late: it is slow to import, and most files do without.
 
     return guess_bytes(data)
 

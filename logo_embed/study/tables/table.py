@@ -37,6 +37,10 @@ class TableFile:
     path: Path
     content: bytes
     waiting: int = 0  # How many of its last rows are so far only in the study's journal.
+    # What `read_table` made of it, with the problems. Catching up and reading both ask.
+    parsed: dict[object, tuple[Table, list[str]]] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -104,7 +108,16 @@ def read_table(
     A line that cannot be used is added to `problems`. A file that cannot raises StudyError.
     """
     wanted = columns or ColumnNames()
+    if (key := (tuple(required), wanted.key)) not in file.parsed:
+        file.parsed[key] = _parse(file, required, wanted)
+    table, faults = file.parsed[key]
+    problems.extend(faults)
+    return table
 
+
+def _parse(
+    file: TableFile, required: Sequence[str], wanted: ColumnNames
+) -> tuple[Table, list[str]]:
     def is_header(cells: list[str]) -> bool:
         return wanted.are_in([name_key(cell) for cell in cells if cell], required)
 
@@ -122,7 +135,6 @@ def read_table(
     for number in find_repeated_headers(header, body):
         del body[number]
     faults = dict(find_misaligned(names, body, grid.typed))
-    problems.extend(f"{path}, line {number}: {faults[number]}" for number in sorted(faults))
     rows = {
         number: {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
         for number, cells in body.items()
@@ -134,7 +146,7 @@ def read_table(
         number: [cells[place].strip('" \n') for cells in span if len(cells) >= shortest]
         for number, span in grid.spans.items()
     }
-    return Table(
+    table = Table(
         path=path,
         rows=rows,
         columns=tuple(filter(None, names)),
@@ -142,6 +154,7 @@ def read_table(
         other_sheets=grid.other_sheets,
         waiting=frozenset(islice(reversed(rows), file.waiting)),
     )
+    return table, [f"{path}, line {number}: {faults[number]}" for number in sorted(faults)]
 
 
 def read_grid(file: TableFile, is_header: HeaderTest) -> Grid:
