@@ -98,8 +98,6 @@ class Collector:
         self._tasks: list[Task] = ["drawing", "copy"] if desk.settings.copying else ["drawing"]
         self._turns = [threading.Lock() for _ in range(256)]
         self._show_logo = cache(lambda brand: as_url(show_file(root / desk.list_logos(brand)[0])))
-        for brand in desk.brands if desk.settings.copying else ():
-            self._show_logo(brand)
         self._finish_placing()
 
     def describe_step(self, person: Person) -> dict[str, Any]:

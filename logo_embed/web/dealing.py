@@ -31,8 +31,16 @@ class Deck:
         self._seen_at: dict[str, float] = {}
         self.load([], [])
 
-    def load(self, cards: Sequence[Card], ratings: Iterable[tuple[str | None, str]]) -> None:
-        """Take the study as it now is. Each rating is its rater and its file."""
+    def load(
+        self,
+        cards: Sequence[Card],
+        ratings: Iterable[tuple[str | None, str]],
+        doubled: Iterable[str] = (),
+    ) -> None:
+        """Take the study as it now is. Each rating is its rater and its file.
+
+        `doubled` has the file of each rating that is listed under two names.
+        """
         self._files = [card.file for card in cards]
         self._places = {file: place for place, file in enumerate(self._files)}
         self._brands = np.unique([card.brand for card in cards], return_inverse=True)[1]
@@ -44,6 +52,8 @@ class Deck:
             if (place := self._places.get(file)) is not None:
                 self._rated[rater].append(place)
                 self._counts[place] += 1
+        for file in filter(self._places.__contains__, doubled):
+            self._counts[self._places[file]] -= 1
 
     @property
     def coverage(self) -> tuple[int, int]:

@@ -5,14 +5,17 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from logo_embed.errors import LogoEmbedError, StudyError
 from logo_embed.files import locked, require_writable, writing_to
+from logo_embed.pictures.decoding import read_picture
 from logo_embed.provenance import stamp_file
 from logo_embed.study.folders import Layout, find_folder, list_folder, read_layout, walk
 from logo_embed.study.names import name_key
+from logo_embed.study.problems import stop_on
 from logo_embed.study.reading import Reading, inspect_study
 from logo_embed.study.received import Inbox, Person, Role, find_pseudonym
 from logo_embed.study.records import Study
@@ -22,6 +25,7 @@ from logo_embed.web.settings import open_settings
 
 _SHORTEST_PAUSE = 0.5  # Seconds between looks at the study.
 _REST = 8  # Times as long as the upkeep took, so that a large study leaves the server free.
+_LOGOS_AT_ONCE = 4
 
 _log = logging.getLogger(__name__)
 
@@ -141,6 +145,7 @@ class Desk:
 
 
 def _find_logos(root: Path) -> Layout:
+    """Raises StudyError unless they are there and can be read, before anyone has given time."""
     layout = read_layout(root, [])
     if not layout.references:
         raise StudyError(
@@ -152,4 +157,16 @@ def _find_logos(root: Path) -> Layout:
             f"{root}: the pages need the folder {min(clashes)}/, which is a brand's. "
             f"Move every brand's folder into {root / 'drawings'}."
         )
+    # With threads, since each SVG waits for a process of its own.
+    with ThreadPoolExecutor(_LOGOS_AT_ONCE) as pool:
+        faults = pool.map(_find_fault, (root / file for file in layout.references))
+        stop_on([fault for fault in faults if fault])
     return layout
+
+
+def _find_fault(logo: Path) -> str | None:
+    try:
+        read_picture(logo)
+    except StudyError as error:
+        return str(error)
+    return None

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import Counter
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -173,6 +174,7 @@ class Panel:
 
     def _refresh(self) -> None:
         """Follow the study, to which `collect`, `import` or a spreadsheet may have added."""
+        earlier = set(self._desk.inbox.list_subjects("rating"))
         study, _ = self._desk.read()
         cards = {
             code: Card(each.file, each.brand, int(code[:12], 16) / 16**12)
@@ -180,17 +182,21 @@ class Panel:
             if each.file and each.file not in self._unreadable and each.brand in self._desk.brands
             for code in [self._encode(each.file)]
         }
+        listed = [
+            (rating.rater and name_key(rating.rater), each.file or "")
+            for each in study.drawings
+            for rating in each.ratings
+        ]
+        # Where the table lacks a rating of ours and has another of that drawing, it was renamed.
+        lost = Counter(file for _, file in earlier.difference(listed))
         with self._lock:
             # The study was read a moment ago, so the pages' own ratings come from their record.
-            ours = {person.name for person in self._desk.inbox.list_people()}
-            others = [
-                (rating.rater and name_key(rating.rater), each.file or "")
-                for each in study.drawings
-                for rating in each.ratings
-                if rating.rater not in ours
-            ]
+            ours = self._desk.inbox.list_subjects("rating")
+            known = earlier.union(ours)
+            others = [each for each in listed if each not in known]
+            doubled = lost & Counter(file for _, file in others)
             self._cards = cards
-            self._deck.load([*cards.values()], others + self._desk.inbox.list_subjects("rating"))
+            self._deck.load([*cards.values()], [*others, *ours], doubled.elements())
         try:
             choose_scale(study, structs.replace(self._settings, scale=self.scale[:2]))
         except StudyError:

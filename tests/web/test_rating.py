@@ -4,6 +4,7 @@ import base64
 import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,7 +15,9 @@ from visitors import BRANDS, Visitor, doodle, fetch, write_logos
 
 from logo_embed import api
 from logo_embed.errors import StudyError
+from logo_embed.report.audience import for_client
 from logo_embed.study.reading import read_study
+from logo_embed.study.tables import table as tables
 from logo_embed.web.dealing import HELD_FOR, Card, Deck
 
 
@@ -76,6 +79,50 @@ def test_undo_goes_back_through_a_restart_and_the_table(tmp_path):
         rater.rate("4", "1 to 5", status=409)
 
     assert [row["rating"] for row in read_rows(root / "ratings.csv") if row["rating"]] == ["1", "6"]
+
+
+def test_a_rating_counts_once_though_its_rater_was_renamed(tmp_path):
+    root = write_drawings(tmp_path, settings="second_opinions = 1")
+    with api.rate(data=root, port=0) as site:
+        rated = (rater := Visitor(site.link, "Ann")).rate()["last"]
+    (table := root / "ratings.csv").write_text(table.read_text().replace(rater.name, "R01"))
+
+    with api.rate(data=root, port=0) as site:
+        again, renamed, other = (Visitor(site.link, name) for name in ("Ann", "R01", "Cy"))
+        assert rated not in again.ask("step")["hand"] + renamed.ask("step")["hand"]
+        assert rated in other.ask("step")["hand"]
+
+
+def test_a_table_that_the_page_has_added_to_is_parsed_once(tmp_path, monkeypatch):
+    root = write_drawings(tmp_path)
+    with api.rate(data=root, port=0) as site:
+        Visitor(site.link, "Ann").rate()
+    monkeypatch.setattr(tables, "read_grid", parse := Mock(wraps=tables.read_grid))
+
+    read_study(root)
+
+    assert parse.call_count == 1
+
+
+@pytest.mark.parametrize("serve", [api.collect, api.rate])
+def test_damaged_logos_stop_either_page_from_starting(serve, tmp_path):
+    root = write_drawings(tmp_path)
+    (logo := root / "references/bozuk.png").write_bytes(logo.read_bytes()[:200])
+    (root / "references/cuvrik.jpg").write_bytes(b"damaged")
+
+    with pytest.raises(StudyError, match=r"2 problems.\n.*bozuk.png: .*\n.*cuvrik.jpg: "):
+        serve(data=root, port=0)
+
+
+@pytest.mark.parametrize(
+    ("scale", "options", "cause"),
+    [("7 to 1", {}, 'the column "scale"'), ("", {"lower_is_better": True}, "--lower-is-better")],
+)
+def test_the_note_says_what_reversed_the_ratings(scale, options, cause, tmp_path):
+    (note,) = read_study(write_drawings(tmp_path, [2, 3], scale=scale), **options).notes
+
+    assert cause in note
+    assert for_client(note, []) == "Lower ratings are closer."
 
 
 def test_a_rater_with_a_quota_ends_with_the_code(tmp_path):
