@@ -19,9 +19,12 @@ def file_received(root: Path) -> bool:
     largest = max(path.stat().st_size for path in (root / RECEIVED, *list_tables(root)))
     if largest < _WORTH_A_PROCESS:
         return update_tables(root)
-    # In a session of its own, so that Ctrl-C lets it finish.
+    # In a session of its own or, on Windows, a group, so that Ctrl-C lets it finish.
+    group = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
     command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(root)]
-    ended = subprocess.run(command, capture_output=True, start_new_session=True, check=False)
+    ended = subprocess.run(
+        command, capture_output=True, start_new_session=True, creationflags=group, check=False
+    )
     if ended.returncode not in (0, _LATER):
         raise StudyError(ended.stderr.decode(errors="replace").strip() or "It was stopped.")
     return not ended.returncode

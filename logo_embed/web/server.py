@@ -4,6 +4,7 @@ import errno
 import logging
 import secrets
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,7 +22,7 @@ from werkzeug.exceptions import HTTPException
 
 from logo_embed.errors import LogoEmbedError, UsageError
 from logo_embed.importers.entries import as_cell
-from logo_embed.process import quick_switching
+from logo_embed.process import SharedSetting, quick_switching
 from logo_embed.study.received import Person, Role
 from logo_embed.web.desk import Desk
 
@@ -31,6 +32,7 @@ NEWCOMERS = "2000 per 10 minutes"
 UPLOADS = "120 per minute"  # For each person.
 REQUESTS = "2400 per minute"  # For each person.
 _CONNECTIONS = 500  # Windows can watch no more. Each page needs one.
+_OPEN_FILES = 2048  # Enough for the connections of both pages, and all else.
 _PAGES = Path(__file__).with_name("pages")
 
 
@@ -201,6 +203,22 @@ def list_origins(listener: socket.socket) -> list[str]:
     return [f"http://{f'[{each}]' if ':' in each else each}:{port}" for each in hosts]
 
 
+@SharedSetting
+@contextmanager
+def _more_open_files() -> Iterator[None]:
+    """Each connection counts as an open file, of which macOS allows 256 until it is asked."""
+    with ExitStack() as restore:
+        if sys.platform != "win32":
+            import resource
+
+            soft, hard = before = resource.getrlimit(resource.RLIMIT_NOFILE)
+            if 0 <= soft < _OPEN_FILES:
+                wanted = hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+                restore.callback(resource.setrlimit, resource.RLIMIT_NOFILE, before)
+        yield
+
+
 @contextmanager
 def serving(app: Flask, listener: socket.socket) -> Iterator[None]:
     """Answer requests, in other threads, for as long as the block lasts."""
@@ -213,7 +231,7 @@ def serving(app: Flask, listener: socket.socket) -> Iterator[None]:
         sockets=[listener],
         ident="",
         threads=8,
-        connection_limit=_CONNECTIONS,
+        connection_limit=_CONNECTIONS + 2,  # It counts its listener and its trigger too.
         asyncore_use_poll=True,
         channel_timeout=30,
         cleanup_interval=5,
@@ -227,6 +245,7 @@ def serving(app: Flask, listener: socket.socket) -> Iterator[None]:
     thread = threading.Thread(target=server.run, daemon=True)
     with ExitStack() as stack:
         stack.enter_context(quick_switching)
+        stack.enter_context(_more_open_files)
         thread.start()
         stack.callback(thread.join)
         stack.callback(server.trigger.pull_trigger, lambda: wasyncore.close_all(channels))

@@ -15,9 +15,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from http.client import HTTPException
+from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -144,6 +145,23 @@ def test_a_renamed_brand_is_not_asked_again_and_is_erased_too(root):
         fetch(f"{site.private_link}erase", {"name": person.name})
 
     assert holders_of(person.name, root) == {".received/received.sqlite"}
+
+
+def test_500_pages_stay_connected_under_the_limit_that_macos_starts_with(root):
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as stack:
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, before)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, before[1]))
+        with api.collect(data=root, port=0) as site:
+            link = urlsplit(site.link)
+            for _ in range(500):
+                page = stack.enter_context(closing(HTTPConnection(link.netloc, timeout=10)))
+                page.connect()
+            page.request("GET", link.path)
+            assert page.getresponse().status == 200
+
+        assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] == 256
 
 
 def test_rows_whose_people_were_renamed_in_the_table_are_not_doubled(root):
