@@ -16,6 +16,7 @@ TENSORS = SimpleNamespace(
     astype=tf.cast,
     clip=tf.clip_by_value,
     concatenate=tf.concat,
+    cond=tf.cond,
     cumsum=tf.cumsum,
     exp=tf.exp,
     inner=partial(tf.matmul, transpose_b=True),

@@ -31,14 +31,23 @@ def make_portable(network: keras.Model) -> keras.Model:
 class Exported:
     """A network, the one graph of it that the signatures share, and that graph for LiteRT."""
 
-    network: keras.Model | tf.Module  # What holds the weights.
+    network: keras.Model | tf.Module  # A module holds the variables that `traced` reads.
     traced: tf.types.experimental.ConcreteFunction
     litert: bytes
 
 
 def trace_network(network: keras.Model) -> tf.types.experimental.ConcreteFunction:
-    """A network's graph for inference."""
-    function = tf.function(lambda pictures: network(pictures, training=False), autograph=False)
+    """A network's graph for inference. Its weights are constants, which a server folds together."""
+    weights = [
+        [each.numpy() for each in variables]
+        for variables in (network.trainable_variables, network.non_trainable_variables)
+    ]
+
+    @tf.function(autograph=False)
+    def function(pictures: tf.Tensor) -> tf.Tensor:
+        constants = tf.nest.map_structure(tf.constant, weights)
+        return network.stateless_call(*constants, pictures, training=False)[0]
+
     return function.get_concrete_function(tf.TensorSpec(network.input_shape, name="pictures"))
 
 

@@ -4,10 +4,20 @@ Such code takes its array namespace as `xp`: NumPy itself, or the same names for
 operations from `exporting/namespace.py`.
 """
 
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 Array = Any  # A NumPy array or a TensorFlow tensor.
 Namespace = Any  # NumPy, or the same functions on tensors.
+
+
+def apply_if(needed: Array, work: Callable[[Array], Array], array: Array, xp: Namespace) -> Array:
+    """Skip a pass over whole pictures that would leave them as they are."""
+    if xp is np:
+        return work(array) if needed else array
+    return xp.cond(needed, lambda: work(array), lambda: array)
 
 
 def positions(array: Array, axis: int, xp: Namespace) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logo_embed.pictures.array_api import Array, Namespace, longer_side, positions
+from logo_embed.pictures.array_api import Array, Namespace, apply_if, longer_side, positions
 from logo_embed.pictures.ink import find_ink, inside_edges
 from logo_embed.pictures.paper import FAINTEST_INK, Paper, divide_by_paper
 from logo_embed.pictures.transparency import lay_on_white
@@ -42,24 +42,29 @@ class Page(NamedTuple):
     inside: Pair
 
 
-def frame(pictures: Array, framing: Framing, xp: Namespace = np) -> Array:
+def frame(pictures: np.ndarray, framing: Framing) -> np.ndarray:
     """Frame N×H×W×C bytes, grey, RGB or RGBA, as N×side×side×3 bytes on white.
 
     A picture with no ink on it comes out pure white.
     """
-    return frame_page(read_page(pictures, xp), framing, xp)
+    return frame_page(read_page(pictures), framing)
 
 
-def read_page(pictures: Array, xp: Namespace = np) -> Page:
+def read_page(pictures: np.ndarray) -> Page:
     # Stacked, because NumPy's transpose would leave channels interleaved and slow every later step.
-    planes = xp.stack([pictures[..., channel] for channel in range(pictures.shape[3])], axis=1)
-    shades = lay_on_white(planes, xp)
+    planes = np.stack([pictures[..., channel] for channel in range(pictures.shape[3])], axis=1)
+    return read_shades(lay_on_white(planes, np), np)
+
+
+def read_shades(shades: Array, xp: Namespace) -> Page:
+    """The page of N×C×H×W bytes, grey or RGB."""
     light, paper, fill, flat = divide_by_paper(shades, xp)
     strength = 1 - xp.min(light, axis=1)
     inside = inside_edges(strength, longer_side(light, xp), xp)
-    if xp is not np or not (inside[0].all() and inside[1].all()):  # NumPy can skip the work.
-        strength *= inside[0][:, :, None]
-        strength *= inside[1][:, None]
+    edged = xp.minimum(xp.min(inside[0]), xp.min(inside[1])) < 1
+    strength = apply_if(
+        edged, lambda x: x * inside[0][:, :, None] * inside[1][:, None], strength, xp
+    )
     return Page(shades, light, paper, fill, flat, strength, _find_darkest(strength, xp), inside)
 
 
@@ -142,7 +147,7 @@ def resample_ink(
     light: Array, centre: Pair, extent: Array, inside: Pair, side: int, xp: Namespace
 ) -> Array:
     """From N×C×H×W light, N×C×side×side ink. Rows and columns that are not `inside` have none."""
-    step = extent[..., None, None] / side
+    step, shape = extent[..., None, None] / side, xp.shape(light)
     reach = xp.maximum(1.2 * step, 1.0)
     offsets = np.arange(side + -side % _BLOCK, dtype="float32")[:, None] - side / 2 + 0.5
 
@@ -155,7 +160,7 @@ def resample_ink(
     down = (weigh(rows, xp.astype(bands[:, :, None], "float32")) * (kept / reach))[:, None]
     # Taking light from white here, and not before, saves a pass over the whole picture.
     ink = xp.sum(down, axis=4, keepdims=True) - down @ _take_rows(light, bands, xp)
-    ink = xp.reshape(ink, (-1, light.shape[1], len(offsets), xp.shape(light)[3]))[:, :, :side]
+    ink = xp.reshape(ink, (shape[0], shape[1], -1, shape[3]))[:, :, :side]
 
     columns = centre[1][..., None, None] - 0.5 + step * offsets[:side, 0]
     ink *= inside[1][:, None, None] / reach
@@ -171,6 +176,6 @@ def _find_bands(rows: Array, reach: Array, height: Array, xp: Namespace) -> Arra
 
 def _take_rows(planes: Array, bands: Array, xp: Namespace) -> Array:
     """Each picture's own bands of N×C×H×W planes, as N×C×blocks×band×W."""
-    shape, channels = xp.shape(planes), planes.shape[1]
-    starts = xp.reshape(xp.arange(shape[0] * channels) * shape[2], (-1, channels, 1, 1))
+    shape = xp.shape(planes)
+    starts = xp.reshape(xp.arange(shape[0] * shape[1]) * shape[2], (-1, shape[1], 1, 1))
     return xp.take(xp.reshape(planes, (-1, shape[3])), starts + bands[:, None], axis=0)

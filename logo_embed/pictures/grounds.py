@@ -33,8 +33,8 @@ def is_plain(page: Page, xp: Namespace = np) -> Array:
     """Whether framing reads the picture rightly as it is."""
     paper, faintest = page.paper, page.fill + _MARKED
     rows, columns = (each > faintest for each in page.darkest)
-    down = _survey_margins(page.strength, faintest, rows, xp)
-    across = _survey_margins(xp.transpose(page.strength, (0, 2, 1)), faintest, columns, xp)
+    down = _survey_margins(page.strength, 1, faintest, rows, xp)
+    across = _survey_margins(page.strength, 2, faintest, columns, xp)
     rough, grain = _measure_grain(page, xp)
     grainy = _share_of_margin(grain, xp) >= _GRAINY
 
@@ -115,13 +115,23 @@ def _has_shadow(page: Page, xp: Namespace) -> Array:
     return _count_blocks(dimmed, xp) > 8
 
 
-def _survey_margins(strength: Array, faintest: Array, marked: Array, xp: Namespace) -> _Margins:
-    """The top and the bottom of N×H×W ink, whose rows are `marked` or not."""
-    band = xp.shape(strength)[1] // _BAND + 1
+def _survey_margins(
+    strength: Array, axis: int, faintest: Array, marked: Array, xp: Namespace
+) -> _Margins:
+    """The two ends of N×H×W ink along an axis, whose rows or columns are `marked` or not."""
+    band = xp.shape(strength)[axis] // _BAND + 1
+    strips = (
+        [strength[:, :band], strength[:, -band:]]
+        if axis == 1
+        else [
+            xp.transpose(strip, (0, 2, 1))
+            for strip in (strength[..., :band], strength[..., -band:])
+        ]
+    )
     # Any one line crosses the rules. Dots that lie askew show only when all lines are merged.
     lines = [
         xp.stack([strip[:, band // 2], strip[:, band // 3], xp.max(strip, axis=1)], axis=1)
-        for strip in (strength[:, :band], strength[:, -band:])
+        for strip in strips
     ]
     inked = xp.stack(lines, axis=1) > faintest[..., None, None]
     starts = xp.sum(xp.astype(inked[..., 1:] & ~inked[..., :-1], "int32"), axis=3)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
+from itertools import batched, compress
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +24,7 @@ from logo_embed.workers import start_workers
 WORTH_PROCESSES = 4000  # Files.
 
 _CHUNK = 32
-_PIXELS_AT_ONCE = 2**20  # Enough to spread NumPy's overhead, and few enough to stay in the cache.
+_PIXELS_AT_ONCE = 1_500_000  # Enough to spread NumPy's overhead, and few enough to stay cached.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,8 +122,8 @@ def _frame_chunk(
         hashes[row], sides[row] = _hash(picture) if hashed else "", max(picture.shape[:2])
         by_shape[picture.shape][row] = picture
     for (height, width, _), alike in by_shape.items():
-        rows, count = list(alike), max(1, _PIXELS_AT_ONCE // (height * width))
-        for part in (rows[i : i + count] for i in range(0, len(rows), count)):
+        count = max(1, _PIXELS_AT_ONCE // (height * width))
+        for part in map(list, batched(alike, count, strict=False)):
             page = read_page(np.stack([alike[row] for row in part]))
             squares[part] = frame_page(page, framing)
             suspects |= {row: alike[row] for row in compress(part, ~is_plain(page)[:, 0])}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logo_embed.pictures.array_api import Array, Namespace, longer_side, positions
+from logo_embed.pictures.array_api import Array, Namespace, apply_if, longer_side, positions
 
 FAINTEST_INK = 0.06
 
@@ -67,9 +67,8 @@ def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Paper, Array
     light = xp.where(is_paper, light + tone * _CONSTANT, _CONSTANT)
     bare = xp.maximum(0.98 - 4 * xp.where(is_paper, grain, 0.0), 0.1)  # What grain leaves of it.
     light = 255 * bare * light
-    paper = _spread(light, pictures, xp)
-    if xp is not np or (2 * light[..., 0] - np.abs(light).sum(axis=2)).min() < _DIMMEST:
-        paper = xp.clip(paper, _DIMMEST, np.inf)  # Few need it, and NumPy can skip the work.
+    dim = xp.min(2 * light[..., 0] - xp.sum(xp.abs(light), axis=2)) < _DIMMEST
+    paper = apply_if(dim, lambda x: xp.maximum(x, _DIMMEST), _spread(light, pictures, xp), xp)
 
     share = xp.astype(pictures, "float32")
     share /= paper
@@ -84,7 +83,9 @@ def _spread(light: Array, pictures: Array, xp: Namespace) -> Array:
         _surface_terms((along + 0.5) / (along[-1] + 1), xp)
         for along in (positions(pictures, axis, xp) for axis in (2, 3))
     )
-    return down @ (xp.reshape(light, (-1, pictures.shape[1], 3, 3)) @ xp.transpose(across, (1, 0)))
+    return down @ (
+        xp.reshape(light, (-1, xp.shape(pictures)[1], 3, 3)) @ xp.transpose(across, (1, 0))
+    )
 
 
 def _fit_light(spots: Array, xp: Namespace) -> tuple[Array, Array, Array, Array]:
@@ -157,7 +158,7 @@ def _sample(pictures: Array, xp: Namespace) -> tuple[Array, Array]:
     corners = xp.astype(pictures, "float32")
     around = xp.maximum(corners[:, :, :_GRID], corners[:, :, _GRID:])
     around = xp.maximum(around[..., :_GRID], around[..., _GRID:])
-    shape = (-1, pictures.shape[1], _GRID * _GRID)
+    shape = (-1, xp.shape(pictures)[1], _GRID * _GRID)
     return xp.reshape(corners[:, :, :_GRID, :_GRID], shape) / 255, xp.reshape(around, shape) / 255
 
 

@@ -40,7 +40,7 @@ def is_placeholder(image: Image.Image) -> bool:
     ):
         return False
     corner = np.asarray(image.crop((0, 0, CORNER, CORNER)).convert("RGBA"))
-    return bool(has_random_stripes(corner, np)) and repeats(image, _LOSSY)
+    return bool(have_random_stripes(corner[None], np)[0]) and repeats(image, _LOSSY)
 
 
 def repeats(image: Image.Image, tolerance: int = 2) -> bool:
@@ -54,28 +54,31 @@ def repeats(image: Image.Image, tolerance: int = 2) -> bool:
     return True
 
 
-def has_random_stripes(corner: Array, xp: Namespace) -> Array:
-    """Whether CORNER×CORNER×4 bytes are stripes of eight colours, as no drawn stripes are.
+def have_random_stripes(corners: Array, xp: Namespace) -> Array:
+    """Whether each of N×CORNER×CORNER×4 bytes is stripes of eight colours, as no drawn stripes are.
 
     Those have a few flat colours, or fade from the ink to the paper and back.
     """
-    pixels = xp.inner(_CHANNELS, xp.astype(xp.reshape(corner, (-1, 4)), "float32"))
-    pixels -= xp.mean(pixels, axis=1, keepdims=True)
-    stripes = xp.reshape(xp.inner(pixels, _STRIPES), (-1, _PERIOD, _PERIOD))  # Channel, move, n.
+    pixels = xp.inner(_CHANNELS, xp.astype(xp.reshape(corners, (-1, 4)), "float32"))
+    pixels = xp.reshape(pixels, (len(_CHANNELS), -1, CORNER**2))
+    pixels -= xp.mean(pixels, axis=2, keepdims=True)
+    # By channel, picture, move and stripe.
+    stripes = xp.reshape(xp.inner(pixels, _STRIPES), (len(_CHANNELS), -1, _PERIOD, _PERIOD))
     gaps = xp.abs(stripes[..., None] - stripes[..., None, :])  # Between each pair of stripes.
-    apart, furthest = xp.max(gaps, axis=0), xp.max(gaps, axis=3)
-    ranges, contrast = xp.max(furthest, axis=2), xp.max(apart, axis=(1, 2))
+    apart, furthest = xp.max(gaps, axis=0), xp.max(gaps, axis=4)
+    ranges, contrast = xp.max(furthest, axis=3), xp.max(apart, axis=(2, 3))
 
     def measure_steps(step: int) -> Array:
-        return xp.sum(gaps * np.roll(np.eye(_PERIOD, dtype="float32"), step, 1), axis=(2, 3))
+        return xp.sum(gaps * np.roll(np.eye(_PERIOD, dtype="float32"), step, 1), axis=(3, 4))
 
-    striped = xp.mean(stripes[0] ** 2, axis=1) > 0.7 * xp.mean(pixels[0] ** 2)
+    variance = xp.mean(pixels[0] ** 2, axis=1, keepdims=True)
+    striped = xp.mean(stripes[0] ** 2, axis=2) > 0.7 * variance
     # Each stripe equals itself, and four pairs would be four colours two pixels wide.
-    distinct = xp.sum(xp.astype(apart < 1, "float32"), axis=(1, 2)) < _PERIOD + 2 * 4
+    distinct = xp.sum(xp.astype(apart < 1, "float32"), axis=(2, 3)) < _PERIOD + 2 * 4
     unrepeated = xp.max(measure_steps(_PERIOD // 2), axis=0) > contrast
     # A stripe that is at neither extreme is less than the whole range from every other.
-    half_tones = xp.any((xp.min(furthest, axis=2) < 0.9 * ranges - 1)[:2], axis=0)
+    half_tones = xp.any((xp.min(furthest, axis=3) < 0.9 * ranges - 1)[:2], axis=0)
     # One rise and one fall come to twice the range.
     jagged = xp.max(measure_steps(1) - 2 * ranges, axis=0) > 0.2 * contrast
     random = distinct & unrepeated & half_tones & (jagged | _TOO_FINE)
-    return xp.any(striped & random & (contrast > _FAINTEST))
+    return xp.any(striped & random & (contrast > _FAINTEST), axis=1)

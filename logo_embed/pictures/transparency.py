@@ -3,8 +3,9 @@
 Pictures are N×C×H×W bytes.
 """
 
-from logo_embed.pictures.array_api import Array, Namespace
+from logo_embed.pictures.array_api import Array, Namespace, apply_if
 
+_SEEN = 0.05  # The least alpha that shows.
 _WHITE = 229  # Every channel of a white pixel is above this,
 _BLACK = 51  # and every channel of a black one below this.
 _SLIGHT = 0.1  # The share of the other ink below which white is specks, and black a detail.
@@ -16,12 +17,18 @@ def lay_on_white(pictures: Array, xp: Namespace) -> Array:
     if pictures.shape[1] != 4:
         return pictures
     colour, alpha = pictures[:, :3], xp.astype(pictures[:, 3:], "float32") / 255
-    ink = 255 - xp.astype(colour, "float32")
-    ink = xp.where(_find_white_ink(colour, alpha, xp), 255.0, ink) * alpha
-    return xp.astype(255.5 - ink, "uint8")
+    red, green, blue = (colour[:, i : i + 1] for i in range(3))
+    white = (alpha > _SEEN) & (xp.minimum(xp.minimum(red, green), blue) > _WHITE)
+    ink = apply_if(
+        xp.any(white),
+        lambda ink: xp.where(_find_white_ink(white, colour, alpha, xp), 255.0, ink),
+        255 - xp.astype(colour, "float32"),
+        xp,
+    )
+    return xp.astype(255.5 - ink * alpha, "uint8")
 
 
-def _find_white_ink(colour: Array, alpha: Array, xp: Namespace) -> Array:
+def _find_white_ink(white: Array, colour: Array, alpha: Array, xp: Namespace) -> Array:
     """Which pixels are white shapes, rather than white details, a backing or an eraser's track.
 
     Those three touch the other ink. So take all the white if none of it does, or else the white
@@ -31,9 +38,7 @@ def _find_white_ink(colour: Array, alpha: Array, xp: Namespace) -> Array:
     def count(pixels: Array, axis: tuple[int, ...] = _PICTURE) -> Array:
         return xp.sum(xp.astype(pixels, "float32"), axis=axis, keepdims=True)
 
-    seen = alpha > 0.05
-    red, green, blue = (colour[:, i : i + 1] for i in range(3))
-    white = seen & (xp.minimum(xp.minimum(red, green), blue) > _WHITE)
+    seen = alpha > _SEEN
     ink = seen & ~white
     box = _within(count(ink, (3,)), 2, xp) & _within(count(ink, (2,)), 3, xp)
     choices = xp.concatenate([white, white & ~box], axis=1)
@@ -46,7 +51,7 @@ def _find_white_ink(colour: Array, alpha: Array, xp: Namespace) -> Array:
 
     slight = count(ink) * _SLIGHT
     # Black would vanish on a dark page, so a picture with black in it was made for a light one.
-    black = ink & (xp.maximum(xp.maximum(red, green), blue) < _BLACK)
+    black = ink & (xp.max(colour, axis=1, keepdims=True) < _BLACK)
     for_dark_page = (count(black) <= slight) & xp.any(alpha < 0.5, _PICTURE, keepdims=True)
     stands = for_dark_page & ~touches & (count(choices, (2, 3)) > slight)
     return xp.any(choices & stands, 1, keepdims=True)

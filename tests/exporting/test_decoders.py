@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from picture_files import bmp, chunk, encode, exif, placeholder, png, resolution_exif, with_segment
 from PIL import Image
 
-from logo_embed.exporting.served_pictures import decode, shrink
+from logo_embed.exporting.served_pictures import decode_alike, shrink, sort_files, to_rgba
 from logo_embed.pictures.decoding import read_picture
 
 RANDOM = np.random.default_rng(0)
@@ -24,10 +24,11 @@ PALETTE = RANDOM.bytes(1024)
 
 @pytest.fixture(scope="module")
 def served():
-    graph = tf.function(
-        lambda b: shrink(decode(b)), [tf.TensorSpec((), tf.string)], autograph=False
-    )
-    return lambda content: graph(content).numpy()
+    @tf.function(input_signature=[tf.TensorSpec((None,), tf.string)], autograph=False)
+    def graph(files):
+        return to_rgba(shrink(decode_alike(files, ordinary=sort_files(files)[1][0] > 0)))
+
+    return lambda content: graph([content]).numpy()[0]
 
 
 @pytest.fixture(scope="module")
@@ -243,6 +244,7 @@ REFUSED = {
         )
         for kind, order in [("PNG", "<"), ("JPEG", ">")]
     },
+    "opaque placeholder": (encode(placeholder(300, 150, opaque=True), "JPEG"), "fingerprinting"),
     "placeholder": (encode(placeholder(300, 150), "PNG"), "fingerprinting"),
     "large placeholder": (encode(placeholder(2004, 40, opaque=True), "JPEG"), "fingerprinting"),
     "exif after frames": (frames_then_exif(), "EXIF at its end"),

@@ -33,10 +33,14 @@ def place_values(layout: str) -> np.ndarray:
 
 
 def unpack(encoded: tf.Tensor, start: tf.Tensor | int, layout: str) -> list[tf.Tensor]:
-    """Like `struct.unpack_from`. A field of four bytes comes out signed."""
+    """Like `struct.unpack_from`. A field of four bytes comes out signed.
+
+    For several files, `start` is 0 and each field has a value for each file.
+    """
     values = place_values(layout)
     octets = tf.cast(read_bytes(encoded, start, len(values)), tf.int32)
-    return tf.unstack(tf.reduce_sum(tf.multiply(octets, values.T), axis=1), values.shape[1])
+    fields = tf.reduce_sum(tf.expand_dims(octets, -1) * values, axis=-2)
+    return tf.unstack(fields, values.shape[1], axis=-1)
 
 
 def require(encoded: tf.Tensor, condition: tf.Tensor, message: str) -> tf.Tensor:

@@ -8,8 +8,25 @@ from logo_embed.exporting.formats.headers import Decoded, require, require_size,
 from logo_embed.pictures.decoding import JPEG_RATIOS, WORKING_SIDE
 from logo_embed.pictures.placeholder import CORNER
 
-_APP0, _APP1, _ADOBE, _START_OF_SCAN = 0xFFE0, 0xFFE1, 0xFFEE, 0xFFDA
+_START, _APP0, _APP1, _ADOBE, _START_OF_SCAN = 0xFFD8, 0xFFE0, 0xFFE1, 0xFFEE, 0xFFDA
 _MOST_SEGMENTS = 5000
+
+
+def measure_ordinary_jpegs(files: tf.Tensor) -> tf.Tensor:
+    """N×3: the height, width and channels of each JPEG that needs no more care, or zeros."""
+    start, marker, name, across, down = unpack(files, 0, ">HH2xI4xHH")
+    rows = tf.where(
+        tf.equal(start, _START)
+        & tf.equal(marker, _APP0)
+        & tf.equal(name, int.from_bytes(b"JFIF"))
+        & tf.equal(across, down)
+        & ~tf.strings.regex_full_match(files, r"\C{8}\C*(Exif|JFIF)\x00\C*")
+    )
+    shapes = tf.map_fn(
+        tf.io.extract_jpeg_shape, tf.gather_nd(files, rows), fn_output_signature=tf.int32
+    )
+    shapes = tf.where(shapes[:, 2:] < 4, shapes, 0)
+    return tf.scatter_nd(rows, shapes, (tf.size(files, tf.int64), 3))
 
 
 def decode_jpeg(encoded: tf.Tensor) -> Decoded:

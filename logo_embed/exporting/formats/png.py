@@ -22,6 +22,21 @@ _TRANSPARENT = rf"\C*{_LENGTH}tRNS\C*"
 # Pillow matches such a key on eight bits, and stops reading after an animation's first frame.
 _DEEP_KEY = r"\C{24}\x10\x02" + _TRANSPARENT
 _LATE_EXIF = rf"{_ANIMATED}{_LENGTH}eXIf\C*"
+_USUAL_HEADER = r"\CPNG\r\n\x1a\n\C{16}[\x01\x02\x04\x08][\x00\x02\x03\x06]\C*"
+_UNUSUAL_CHUNK = rf"\C*{_LENGTH}(eXIf|fdAT|tRNS)\C*"
+_CHANNELS = (1, 0, 3, 3, 0, 0, 4)  # By colour type.
+
+
+def measure_ordinary_pngs(files: tf.Tensor) -> tf.Tensor:
+    """N×3: the height, width and channels of each PNG that needs no more care, or zeros."""
+    width, height, kind = unpack(files, 0, ">16xIIxB")
+    ordinary = (
+        tf.strings.regex_full_match(files, _USUAL_HEADER)
+        & ~tf.strings.regex_full_match(files, _UNUSUAL_CHUNK)
+        & tf.equal(*_read_resolution(files))
+    )
+    shapes = tf.stack([height, width, tf.gather(_CHANNELS, tf.where(ordinary, kind, 0))], axis=1)
+    return tf.where(ordinary[:, None], shapes, 0)
 
 
 def decode_png(encoded: tf.Tensor) -> Decoded:
@@ -39,9 +54,12 @@ def decode_png(encoded: tf.Tensor) -> Decoded:
     deep = tf.strings.regex_full_match(encoded, _DEEP_GREY)
     scaled = tf.cond(deep, lambda: _scale_deep_grey(encoded, rgba[..., 3:]), lambda: rgba)
     drawn = require_drawn_start(scaled, tf.strings.regex_full_match(encoded, _ANIMATED))
-    resolution = unpack(tf.strings.regex_replace(encoded, _UP_TO_RESOLUTION, ""), 0, ">II")
     exif = tf.strings.regex_replace(encoded, _UP_TO_EXIF, "")
-    return Decoded(drawn, drawn, exif, tf.stack(resolution))
+    return Decoded(drawn, drawn, exif, tf.stack(_read_resolution(encoded)))
+
+
+def _read_resolution(encoded: tf.Tensor) -> list[tf.Tensor]:
+    return unpack(tf.strings.regex_replace(encoded, _UP_TO_RESOLUTION, ""), 0, ">II")
 
 
 def _scale_deep_grey(encoded: tf.Tensor, alpha: tf.Tensor) -> tf.Tensor:
