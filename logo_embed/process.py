@@ -2,6 +2,7 @@
 
 import logging
 import os
+import platform
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -74,6 +75,7 @@ def count_cores() -> int:
 
 
 _STARTING = threading.Lock()
+_ONEDNN = "TF_ENABLE_ONEDNN_OPTS"
 
 
 def start_tensorflow() -> None:
@@ -83,6 +85,9 @@ def start_tensorflow() -> None:
             restore.enter_context(_environment("TF_CPP_MIN_LOG_LEVEL", "3"))
             restore.enter_context(muted())
         restore.enter_context(_environment("KERAS_BACKEND", "tensorflow"))
+        # By itself it uses oneDNN only beside AVX-512, though that trains twice as fast on AVX2 too.
+        if platform.machine() in ("x86_64", "AMD64") and _ONEDNN not in os.environ:
+            restore.enter_context(_environment(_ONEDNN, "1"))
         import keras  # noqa: F401
         import tensorflow as tf
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import click
 import numpy as np
-from tqdm import tqdm
 
 from ink_networks.examples import make_stroke_examples, make_survey_examples
+from logo_embed.console import progress_bar
 from logo_embed.pictures.photos import NETWORKS
 from logo_embed.process import start_tensorflow
 
@@ -39,7 +39,7 @@ def main(name: str, out: Path, share: float) -> None:
     from ink_networks.training import build_unet, convert, train
 
     recipe = RECIPES[name]
-    seeds = tqdm(range(round(recipe.scenes * share)), "Making up photos")
+    seeds = progress_bar("Making up photos", round(recipe.scenes * share))
     examples = np.concatenate([recipe.make_examples(seed) for seed in seeds])
     keras.utils.set_random_seed(0)
     network = build_unet(examples.shape[3] - 2 * recipe.masks, recipe.widths, recipe.masks)

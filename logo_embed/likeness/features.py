@@ -1,6 +1,7 @@
 """Run the `likeness` model's network: on a GPU if there is one, and on each picture only once."""
 
 import shutil
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -62,7 +63,7 @@ def _start(litert: bytes) -> Callable[[np.ndarray], LargeArray]:
 
 def has_gpu() -> bool:
     """Whether TensorFlow can use one. It is slow to start, so it is asked only beside a driver."""
-    if not shutil.which("nvidia-smi"):
+    if sys.platform != "linux" or not shutil.which("nvidia-smi"):
         return False
     start_tensorflow()
     import tensorflow as tf

@@ -8,19 +8,23 @@ from logo_embed.networks.blocks import apply_conv, apply_identity_block, apply_p
 from logo_embed.networks.replicas import WholeBatchDropout
 
 
-def build_base(*, side: int = 50, size: int = 32, normalise: bool = True) -> keras.Model:
+def build_base(
+    *, side: int = 50, size: int = 32, normalise: bool = True, colour: bool = True
+) -> keras.Model:
     """Six residual blocks, from side×side×3 pictures to `size` values, of length 1 by default."""
-    pictures, ink = _take_pictures(side)
+    pictures, ink = _take_pictures(side, colour)
     return keras.Model(pictures, _apply_head(_apply_deep(ink), size, normalise), name="base")
 
 
-def build_trilinear(*, side: int = 50, size: int = 32, dropout: float = 0) -> keras.Model:
+def build_trilinear(
+    *, side: int = 50, size: int = 32, dropout: float = 0, colour: bool = True
+) -> keras.Model:
     """The base network beside two shallow ones, which see the picture at a half and a quarter.
 
     In training, a share `dropout` of the pictures do without the deep path. That makes the shallow
     ones learn to stand alone, and their steadier view of shape brings grades closer to people's.
     """
-    pictures, ink = _take_pictures(side)
+    pictures, ink = _take_pictures(side, colour)
     paths = [
         _apply_deep(ink),
         _apply_shallow(ink, shrink=2, stride=2, pool=3, name="half"),
@@ -41,10 +45,12 @@ def build_pixels(*, side: int = 50) -> keras.Model:
     return keras.Model(pictures, layers.UnitNormalization(dtype="float32")(flat), name="pixels")
 
 
-def _take_pictures(side: int) -> tuple[keras.KerasTensor, keras.KerasTensor]:
+def _take_pictures(side: int, colour: bool) -> tuple[keras.KerasTensor, keras.KerasTensor]:
     pictures = keras.Input((side, side, 3), name="pictures")
+    # A grey picture's three channels are the same, so only one needs the work.
+    shades = pictures if colour else pictures[..., :1]
     # Inverted, so that a convolution's zero padding reads as more paper.
-    return pictures, layers.Rescaling(-1 / 255, offset=1, name="ink")(pictures)
+    return pictures, layers.Rescaling(-1 / 255, offset=1, name="ink")(shades)
 
 
 def _apply_deep(x: keras.KerasTensor) -> keras.KerasTensor:

@@ -101,7 +101,13 @@ class Trainer:
         brands = len(self.framed.study.brands)
         with building_in(self.precision):
             return assemble(
-                self.spec, self.recipe, brands=brands, steps=self.steps, seed=seed, xla=self.xla
+                self.spec,
+                self.recipe,
+                brands=brands,
+                colour=self.framed.framing.colour,
+                steps=self.steps,
+                seed=seed,
+                xla=self.xla,
             )
 
     def _batches(self, rows: np.ndarray, seed: int) -> Batches:
@@ -131,7 +137,14 @@ class WarmUpThenDecay(keras.optimizers.schedules.LearningRateSchedule):
 
 
 def assemble(
-    spec: ModelSpec, recipe: Recipe, *, brands: int, steps: int, seed: int, xla: bool | None = None
+    spec: ModelSpec,
+    recipe: Recipe,
+    *,
+    brands: int,
+    steps: int,
+    seed: int,
+    colour: bool = True,
+    xla: bool | None = None,
 ) -> Objective:
     """Build and compile a model, with weights that depend on the seed alone.
 
@@ -140,7 +153,8 @@ def assemble(
     keras.utils.set_random_seed(seed)
     assert spec.objective
     objective = pkgutil.resolve_name(spec.objective.model)
-    model = objective.from_recipe(find_builder(spec, recipe), recipe, brands=brands, seed=seed)
+    build = partial(find_builder(spec, recipe), colour=colour)
+    model = objective.from_recipe(build, recipe, brands=brands, seed=seed)
     kind = Muon if recipe.optimiser == "muon" else keras.optimizers.Adam
     optimiser = kind(WarmUpThenDecay(recipe.rate, steps))
     if model.compute_dtype == "float16":

@@ -81,7 +81,7 @@ def test_the_built_in_study_says_that_it_is_simulated(cli, tmp_path, monkeypatch
     ]
     assert "simulated" in result.stdout
     assert "runs/convnet/1" in result.stdout
-    assert " left" in result.stderr
+    assert "\r" not in result.stderr
     assert json.loads(cli("evaluate", "--run", "runs/convnet", "--json").stdout)["simulated"]
 
 
