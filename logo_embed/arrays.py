@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -87,6 +87,17 @@ def map_chunks(
 ) -> np.ndarray:
     """What a function that treats each row by itself gives for all of them."""
     return np.concatenate([function(rows[part]) for part in chunk_slices(len(rows), size)])
+
+
+def tabulate_groups(groups: np.ndarray) -> Iterator[np.ndarray]:
+    """Tables of places in `groups`, with a row for each group. One size's groups share a table.
+
+    They come in order of size, and then of group.
+    """
+    _, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    order = np.argsort(numbers, kind="stable")
+    for size in np.unique(sizes):
+        yield order[sizes[numbers[order]] == size].reshape(-1, size)
 
 
 def delete_rows(rows: LargeArray, unwanted: list[int]) -> LargeArray:

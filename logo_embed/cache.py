@@ -7,7 +7,7 @@ written is done without.
 import logging
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -25,9 +25,16 @@ def find_cache_folder() -> Path:
 
 def remember(key: str, make: Callable[[], bytes]) -> bytes:
     """What was kept under the key, or else what `make` gives, which is then kept."""
-    if (value := look_up([key]).get(key)) is None:
-        keep({key: (value := make())})
-    return value
+    return remember_each([key], lambda _: [make()])[0]
+
+
+def remember_each(keys: Sequence[str], make: Callable[[list[int]], Iterable[bytes]]) -> list[bytes]:
+    """The same for many. `make` is given the places of the keys that are new, if there are any."""
+    known = look_up(keys)
+    if new := {key: place for place, key in enumerate(keys) if key not in known}:
+        keep(made := dict(zip(new, make(list(new.values())), strict=True)))
+        known |= made
+    return [known[key] for key in keys]
 
 
 def look_up(keys: Sequence[str]) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from logo_embed.arrays import LargeArray, chunk_slices
+from logo_embed.arrays import LargeArray, chunk_slices, tabulate_groups
 from logo_embed.catalogue import Level
 from logo_embed.pictures.array_api import Array, Namespace
 from logo_embed.study.framed import FramedStudy
@@ -55,12 +55,9 @@ class Grader:
 
     def _best_version(self, values: Array, xp: Namespace) -> Array:
         """From N×R values, each brand's highest. Brands with equally many references go at once."""
-        counts, by_brand = np.bincount(self.brands), np.argsort(self.brands, kind="stable")
-        best = []
-        for count in np.unique(counts):
-            table = by_brand[counts[self.brands[by_brand]] == count].reshape(-1, count)
-            best.append(xp.max(xp.take(values, table, axis=1), axis=2))
-        order = np.argsort(counts, kind="stable")
+        tables = tabulate_groups(self.brands)
+        best = [xp.max(xp.take(values, table, axis=1), axis=2) for table in tables]
+        order = np.argsort(np.bincount(self.brands), kind="stable")
         return xp.take(xp.concatenate(best, axis=1), np.argsort(order), axis=1)
 
 

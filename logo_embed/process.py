@@ -85,7 +85,7 @@ def start_tensorflow() -> None:
             restore.enter_context(_environment("TF_CPP_MIN_LOG_LEVEL", "3"))
             restore.enter_context(muted())
         restore.enter_context(_environment("KERAS_BACKEND", "tensorflow"))
-        # By itself it uses oneDNN only beside AVX-512, though that trains twice as fast on AVX2 too.
+        # By itself it uses oneDNN only with AVX-512, though with AVX2 it trains twice as fast too.
         if platform.machine() in ("x86_64", "AMD64") and _ONEDNN not in os.environ:
             restore.enter_context(_environment(_ONEDNN, "1"))
         import keras  # noqa: F401

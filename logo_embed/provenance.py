@@ -16,8 +16,11 @@ def digest(*parts: object) -> str:
     found = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):
-            part = part.tobytes()
-        found.update(part if isinstance(part, bytes) else json.dumps(part, sort_keys=True).encode())
+            found.update(np.ascontiguousarray(part).reshape(-1).view("uint8"))
+        else:
+            found.update(
+                part if isinstance(part, bytes) else json.dumps(part, sort_keys=True).encode()
+            )
     return found.hexdigest()
 
 

@@ -25,11 +25,12 @@ def _prepare_arrays() -> threadpool_limits:
     # Once it has freed a block this large, glibc's allocator keeps smaller ones for reuse. Until
     # then, every temporary array is fresh pages, which takes as long as the arithmetic.
     np.empty(30_000_000, "uint8")
-    # The matrix library's own threads would compete with the workers, and round differently.
+    # The matrix library's own threads spin while they wait for each other, and round differently.
     return threadpool_limits(1, "blas")
 
 
-_ARRAYS_PREPARED = SharedSetting(_prepare_arrays)
+# For work on arrays that must not stall while another program has one of the cores.
+ONE_THREAD = SharedSetting(_prepare_arrays)
 
 
 @contextmanager
@@ -43,7 +44,7 @@ def start_workers(jobs: int, *, processes: bool) -> Iterator[Executor]:
 
         pool = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, initializer=_prepare_process)
     try:
-        with _ARRAYS_PREPARED, pool:
+        with ONE_THREAD, pool:
             yield pool
     except BrokenExecutor as error:
         raise LogoEmbedError(

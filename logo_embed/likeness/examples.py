@@ -37,7 +37,7 @@ class Examples:
         """Some of the drawings."""
         names = "features", "places", "fidelity", "brands", "groups", "ratings"
         taken = {name: getattr(self, name)[rows] for name in names}
-        return replace(self, cosines=self.cosines[np.ix_(rows, rows)], **taken)
+        return replace(self, cosines=self.cosines[rows].take(rows, axis=1), **taken)
 
     @cached_property
     def logos(self) -> np.ndarray:

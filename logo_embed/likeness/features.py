@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -32,16 +33,14 @@ class Describer:
             for rows in chunk_slices(len(pictures), _AT_ONCE):
                 part = pictures[rows]
                 keys = [digest(self._name, picture) for picture in part]
-                known = cache.look_up(keys)
-                if new := {key: row for row, key in enumerate(keys) if key not in known}:
-                    self._run = self._run or _start(self.litert)
-                    made = self._run(part[list(new.values())])[:]
-                    cache.keep(fresh := dict(zip(new, map(np.ndarray.tobytes, made), strict=True)))
-                    known |= fresh
-                joined = np.frombuffer(b"".join(known[key] for key in keys), "float32")
-                features[rows] = joined.reshape(-1, self.size)
+                values = cache.remember_each(keys, partial(self._describe, part))
+                features[rows] = np.frombuffer(b"".join(values), "float32").reshape(-1, self.size)
                 bar.update(len(part))
         return features
+
+    def _describe(self, pictures: np.ndarray, rows: list[int]) -> list[bytes]:
+        self._run = self._run or _start(self.litert)
+        return [each.tobytes() for each in self._run(pictures[rows])[:]]
 
 
 def _start(litert: bytes) -> Callable[[np.ndarray], LargeArray]:

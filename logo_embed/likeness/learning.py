@@ -17,6 +17,7 @@ from logo_embed.likeness.regressions import (
     learn_to_recognise,
 )
 from logo_embed.likeness.ruler import Ruler, same_pictures
+from logo_embed.workers import ONE_THREAD
 
 _log = logging.getLogger(__name__)
 
@@ -51,11 +52,12 @@ def learn_grader(
     grader = _grade_by_ruler(examples.ruler)
     if level == "nothing":
         return grader
-    grader, places = _learn_brands(grader, examples)
-    if level == "ranks":
-        return _add_corrections(grader, examples, 1, *correct_order(examples, places))
-    if level == "ratings":
-        return _learn_ratings(grader, examples, places, blank_ratings)
+    with ONE_THREAD:
+        grader, places = _learn_brands(grader, examples)
+        if level == "ranks":
+            return _add_corrections(grader, examples, 1, *correct_order(examples, places))
+        if level == "ratings":
+            return _learn_ratings(grader, examples, places, blank_ratings)
     return grader
 
 

@@ -11,19 +11,20 @@ moved further out, each also mirrored. A cluster's weight is the root of its are
 of its broadest mark, so small writing weighs little, however much of it there is.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import combinations
+from itertools import batched, combinations, compress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from logo_embed.arrays import chunk_slices
+from logo_embed.cache import remember_each
 from logo_embed.likeness.regions import are_flat
 from logo_embed.pictures.framing import Framing, erase, frame_page, is_blank
 from logo_embed.pictures.loading import open_page
+from logo_embed.provenance import describe_code, digest
 from logo_embed.study.framed import FramedStudy
 
 _APART = 0.1  # Of the longer side of all the ink. A smaller gap leaves one cluster.
@@ -77,29 +78,50 @@ def set_notes_aside(framed: FramedStudy) -> np.ndarray:
         own = usable & (framed.reference_brands == brand)
         return _lay_out(framed.references[own], framed.study.flat)
 
-    for rows in chunk_slices(len(noted), 256):
-        for row, picture in enumerate(framed.pictures[rows], rows.start):
-            if not (file := framed.study.drawings[row].file) or framed.brands[row] not in known:
-                continue
-            logo = partial(logo_of, framed.brands[row])
-            again = _frame_without_notes(picture, framed.study.root / file, framed.framing, logo)
+    def find_note(picture: np.ndarray, row: int) -> np.ndarray | None:
+        return _find_note(picture, partial(logo_of, framed.brands[row]))
+
+    def have_notes(rows: Sequence[int], places: list[int]) -> Iterator[bytes]:
+        for row in (rows[place] for place in places):
+            yield bytes([find_note(framed.pictures[row], row) is not None])
+
+    study, owners = framed.study, framed.reference_brands
+    causes = {
+        brand: digest("note", describe_code(), study.flat, framed.references[owners == brand])
+        for brand in known
+    }
+    drawn = np.flatnonzero(~framed.blank & np.isin(framed.brands, list(known))).tolist()
+    for rows in batched(drawn, 256, strict=False):
+        keys = [digest(causes[framed.brands[row]], framed.pictures[row]) for row in rows]
+        for row in compress(rows, map(any, remember_each(keys, partial(have_notes, rows)))):
+            picture, path = framed.pictures[row], study.root / (study.drawings[row].file or "")
+            again = _frame_without_notes(picture, path, framed.framing, partial(find_note, row=row))
             if again is not picture:
                 framed.pictures[row : row + 1], noted[row] = again[None], True
     return noted
 
 
+def _find_note(picture: np.ndarray, logo: Callable[[], _Logo]) -> np.ndarray | None:
+    """The pixels of a frame that lie nearer to a note than to the drawing, if it has a note."""
+    ink = _find_clusters(picture)
+    if not 0 < ink.clusters.max(initial=0) < _MOST_CLUSTERS:
+        return None
+    kept = _choose_drawing(ink, logo())
+    return None if kept.all() else _mark_nearest(ink.points, ~kept, len(picture))
+
+
 def _frame_without_notes(
-    picture: np.ndarray, path: Path, framing: Framing, logo: Callable[[], _Logo]
+    picture: np.ndarray,
+    path: Path,
+    framing: Framing,
+    find_note: Callable[[np.ndarray], np.ndarray | None],
 ) -> np.ndarray:
     """The framed picture itself if it has no note, and else a new one from its file."""
     page = None
     for _ in range(_ROUNDS):
-        ink = _find_clusters(picture)
-        if not 0 < ink.clusters.max(initial=0) < _MOST_CLUSTERS:
+        if (note := find_note(picture)) is None:
             break
-        if (kept := _choose_drawing(ink, logo())).all():
-            break
-        page = erase(page or open_page(path), _mark_nearest(ink.points, ~kept, len(picture)))
+        page = erase(page or open_page(path), note)
         if is_blank(again := frame_page(page, framing))[0]:
             break
         picture = again[0]

@@ -119,7 +119,8 @@ class Outline:
 
 def nearness(these: np.ndarray, those: np.ndarray, scale: float) -> np.ndarray:
     """exp(-|x - y|² / 2 scale²) for every pair of places."""
-    return np.exp(-0.5 * (abs(these[:, None] - those) / scale) ** 2)
+    across, down = these.real[:, None] - those.real, these.imag[:, None] - those.imag
+    return np.exp((across**2 + down**2) * (-0.5 / scale**2))
 
 
 def link_strokes(places: np.ndarray, directions: np.ndarray, reach: float) -> np.ndarray:

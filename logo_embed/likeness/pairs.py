@@ -1,9 +1,11 @@
 """Match many drawings' outlines to flat references: on all the cores, and each pair only once."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import ExitStack
 from functools import lru_cache, partial
+from itertools import batched, chain
 
 import numpy as np
 
@@ -14,12 +16,13 @@ from logo_embed.likeness.faults import Faults, find_faults, misfit
 from logo_embed.likeness.layouts import Logo, prepare_logo
 from logo_embed.likeness.outlines import Outline, trace
 from logo_embed.provenance import describe_code, digest
-from logo_embed.workers import start_workers
+from logo_embed.workers import ONE_THREAD, start_workers
 
-_PAIRS_A_JOB = 16
-_PAIRS_AT_ONCE = 512
+_PAIRS_A_JOB = 8
+_PAIRS_AT_ONCE = 256
 _FAULTS_WORTH_PROCESSES, _MISFITS_WORTH_PROCESSES = 100, 250  # Pairs.
 
+Pair = tuple[np.ndarray, np.ndarray]  # A framed drawing, and a framed logo.
 Measure = Callable[[Outline, Logo], bytes]
 
 
@@ -65,36 +68,30 @@ def _match(
     cause = digest(measure.__name__, describe_code())
     causes = {version: digest(cause, logos[version]) for version in np.unique(versions)}
     with ExitStack() as stack, progress_bar("Matching outlines", len(rows), delay=3) as bar:
-        pool = None
+        pools: list[Executor] = []
+
+        def match_new(pairs: list[Pair], later: int, places: list[int]) -> list[bytes]:
+            # Threads would only wait on each other, since the arrays are small.
+            if not pools and len(places) * (1 + later / len(pairs)) >= worth_processes:
+                pools.append(stack.enter_context(start_workers(len(rows), processes=True)))
+            jobs = batched((pairs[place] for place in places), _PAIRS_A_JOB, strict=False)
+            run = pools[0].map if pools else map
+            with ONE_THREAD:
+                return list(chain.from_iterable(run(partial(_match_pairs, measure), jobs)))
+
         for part in chunk_slices(len(rows), _PAIRS_AT_ONCE):
-            pairs = list(zip(drawings[rows[part]], versions[part], strict=True))
-            keys = [digest(causes[version], drawing) for drawing, version in pairs]
-            known = cache.look_up(keys)
-            new = [
-                (key, drawing, logos[version])
-                for key, (drawing, version) in zip(keys, pairs, strict=True)
-                if key not in known
-            ]
-            if new and not pool:
-                many = len(new) + len(rows[part.stop :]) >= worth_processes
-                # Threads would only wait on each other, since the arrays are small.
-                pool = stack.enter_context(start_workers(len(rows) if many else 1, processes=many))
-            jobs = [new[each] for each in chunk_slices(len(new), _PAIRS_A_JOB)]
-            for found in pool.map(partial(_match_pairs, measure), jobs) if pool else ():
-                cache.keep(found)
-                known |= found
-                bar.update(len(found))
-            bar.update(len(keys) - len(new))
-            yield from (known[key] for key in keys)
+            drawn, own = drawings[rows[part]], versions[part]
+            pairs = [(x, logos[version]) for x, version in zip(drawn, own, strict=True)]
+            keys = [digest(causes[version], x) for x, version in zip(drawn, own, strict=True)]
+            yield from cache.remember_each(keys, partial(match_new, pairs, len(rows[part.stop :])))
+            bar.update(len(keys))
 
 
-def _match_pairs(
-    measure: Measure, pairs: list[tuple[str, np.ndarray, np.ndarray]]
-) -> dict[str, bytes]:
-    """Each key's measure. A drawing's pairs come together, and it is traced once."""
-    unique = {drawing.tobytes(): drawing for _, drawing, _ in pairs}
+def _match_pairs(measure: Measure, pairs: Sequence[Pair]) -> list[bytes]:
+    """Each one's measure. A drawing's pairs come together, and it is traced once."""
+    unique = {drawing.tobytes(): drawing for drawing, _ in pairs}
     outlines = {name: trace(drawing) for name, drawing in unique.items()}
-    return {key: measure(outlines[x.tobytes()], find_logo(logo)) for key, x, logo in pairs}
+    return [measure(outlines[drawing.tobytes()], find_logo(logo)) for drawing, logo in pairs]
 
 
 def _pack_faults(drawing: Outline, logo: Logo) -> bytes:

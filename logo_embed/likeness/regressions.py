@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from logo_embed.arrays import tabulate_groups
 from logo_embed.likeness.examples import Examples
 
 # A Gaussian process over standardised ratings. These are the prior variances of its terms, against
@@ -36,19 +37,25 @@ class Ridge:
     """
 
     def __init__(self, kernel: np.ndarray, targets: np.ndarray, penalty: float | np.ndarray):
-        system = kernel.astype("float64")
+        system = kernel.copy()
         system[np.diag_indices_from(system)] += penalty
-        self._inverse = scipy.linalg.inv(system, assume_a="pos", overwrite_a=True)
-        self._targets = targets
-        self.weights = self._inverse @ targets
+        # Its inverse is U Uᵀ, with U = L⁻ᵀ for the Cholesky factor L. Only blocks are ever needed.
+        lower = scipy.linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+        (invert,) = scipy.linalg.get_lapack_funcs(["trtri"], [lower])
+        self._root, self._targets = invert(lower, lower=True, overwrite_c=True)[0].T, targets
+        self.weights = self._root @ (self._root.T @ targets.astype(system.dtype))
 
     def predict_unseen(self, groups: np.ndarray) -> np.ndarray:
-        """Each row's prediction by a fit that left out its whole group. It needs no refit."""
-        unseen = self._targets.astype("float64")
-        for group in np.unique(groups):
-            rows = np.flatnonzero(groups == group)
-            unseen[rows] -= np.linalg.solve(self._inverse[np.ix_(rows, rows)], self.weights[rows])
-        return unseen
+        """Each row's prediction by a fit that left out its whole group. It needs no refit.
+
+        For a group's rows g, that is targets[g] - inverse[g, g]⁻¹ weights[g].
+        """
+        weights = self.weights.reshape(len(groups), -1)
+        errors = np.empty(weights.shape)
+        for table in tabulate_groups(groups):
+            roots = self._root[table]
+            errors[table] = np.linalg.solve(roots @ roots.mT, weights[table])
+        return self._targets - errors.reshape(self._targets.shape)
 
 
 class Recognition(NamedTuple):
@@ -116,15 +123,16 @@ def calibrate(examples: Examples, resemblance: np.ndarray) -> Calibration:
 
     # Features count as departures from their logo's mean drawing, and resemblance likewise.
     to_means = examples.cosines @ averaging.T
-    cosines = examples.cosines[np.ix_(rated, rated)] + (averaging @ to_means)[np.ix_(own, own)]
-    cosines -= to_means[np.ix_(rated, own)] + to_means[np.ix_(rated, own)].T
+    shifts = to_means[rated] - (averaging @ to_means)[own] / 2
+    cosines = examples.cosines[rated].take(rated, axis=1)
+    cosines -= np.c_[shifts, members[rated]] @ np.c_[members[rated], shifts].T
     spread = _spread(resemblance)
     levels = averaging @ (resemblance - resemblance.mean()) / spread
     standard = (resemblance[rated] - resemblance.mean()) / spread
     trends = np.stack([standard, levels[own], np.ones(len(rated))], axis=1)
-    same = own[:, None] == own
-    fixed = _SLOPE * trends @ trends.T + _LEVEL * same
-    correction = cosines * (same + _SHARED)
+    terms = np.c_[_SLOPE**0.5 * trends, _LEVEL**0.5 * members[rated]].astype("float32")
+    fixed = terms @ terms.T
+    correction = cosines * np.add(own[:, None] == own, _SHARED, dtype="float32")
 
     targets = (ratings - ratings.mean()) / ratings.std() - _PRIOR_SLOPE * standard
 

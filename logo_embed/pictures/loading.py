@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from logo_embed import cache
 from logo_embed.arrays import LargeArray, allocate, chunk_slices
 from logo_embed.console import progress_bar
 from logo_embed.errors import StudyError
@@ -17,6 +18,7 @@ from logo_embed.pictures.cleaning import clean
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, Page, frame, frame_page, read_page
 from logo_embed.pictures.grounds import is_plain
+from logo_embed.pictures.kept_frames import Frame, Slot, describe_cause
 from logo_embed.pictures.photos import start_networks
 from logo_embed.provenance import digest
 from logo_embed.workers import start_workers
@@ -24,6 +26,8 @@ from logo_embed.workers import start_workers
 WORTH_PROCESSES = 4000  # Files.
 
 _CHUNK = 32
+_KEPT_AT_ONCE = 512
+_SMALL = 64  # A frame's side.
 _PIXELS_AT_ONCE = 1_500_000  # Enough to spread NumPy's overhead, and few enough to stay cached.
 
 
@@ -37,17 +41,48 @@ class FramedFiles:
     cleaned: dict[int, bool]  # The rows that were cleaned, and whether each was `lifted`.
     failures: dict[int, str]
 
+    def take(self, row: int) -> Frame:
+        return Frame(self.pictures[row], self.hashes[row], self.sides[row], self.cleaned.get(row))
+
+    def put(self, row: int, frame: Frame) -> None:
+        self.pictures[row : row + 1] = frame.picture[None]
+        self.hashes[row], self.sides[row] = frame.hash, frame.side
+        if frame.lifted is not None:
+            self.cleaned[row] = frame.lifted
+
 
 def frame_files(
     paths: Sequence[Path | None], framing: Framing, *, logos: bool = False
 ) -> FramedFiles:
-    """Decode each file once, keep only its small square, and go on past failures.
+    """Frame each file, unless the user's cache has it, and go on past failures.
 
     None stands for an empty canvas. `logos` are never cleaned: their ground is part of them.
     """
-    start_networks()
-    marked = [logos] * len(paths)
-    (framed,) = frame_in_batches(paths, marked, framing, max(len(paths), 1), hashed=True)
+    framed, cause = _make_room(len(paths), framing), describe_cause(framing, logos=logos)
+    slots, new = [path and Slot.find(path, cause) for path in paths], list[int]()
+    for rows in batched(range(len(paths)), _KEPT_AT_ONCE, strict=False):
+        kept = cache.look_up([slot.key for row in rows if (slot := slots[row])])
+        for row in rows:
+            if (slot := slots[row]) and slot.key in kept:
+                framed.put(row, slot.open(kept[slot.key], framing))
+            else:
+                new.append(row)
+    if not logos and any(paths[row] for row in new):
+        start_networks()
+    files = [paths[row] for row in new]
+    batches = frame_in_batches(files, [logos] * len(new), framing, _KEPT_AT_ONCE, hashed=True)
+    for part, batch in zip(chunk_slices(len(new), _KEPT_AT_ONCE), batches, strict=True):
+        sealed = {}
+        for place, row in enumerate(new[part]):
+            framed.put(row, made := batch.take(place))
+            if place in batch.failures:
+                framed.failures[row] = batch.failures[place]
+            # A small frame of a plain picture is made nearly as quickly as it is found.
+            elif (path := paths[row]) and (framing.side > _SMALL or made.lifted is not None):
+                slot = Slot.find(path, cause)
+                if slot and slot == slots[row]:  # Or the file changed while it was being read.
+                    sealed[slot.key] = slot.seal(made)
+        cache.keep(sealed)
     return framed
 
 
@@ -59,7 +94,7 @@ def frame_in_batches(
     *,
     hashed: bool,
 ) -> Generator[FramedFiles]:
-    """The same for `size` files at a time. Unless `hashed`, the hashes are left empty."""
+    """The same for `size` files at a time, without the cache. Only `hashed` gives hashes."""
     work = partial(_frame_chunk, framing=framing, hashed=hashed)
     files = list(zip(paths, logos, strict=True))
     count = math.ceil(len(paths) / _CHUNK)

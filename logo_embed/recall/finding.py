@@ -1,6 +1,7 @@
 """From a study's grades to what each attempt shows."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from logo_embed.recall.records import Attempt, Recall
 from logo_embed.recall.verdicts import Evidence, Rival, defer_to_grades, judge
 from logo_embed.study.framed import FramedStudy
 from logo_embed.study.lures_and_parts import frame_lures, frame_parts
+from logo_embed.workers import start_workers
 
 _CLEARLY = 0.75  # The nearest version of a logo has at most this share of the next one's cost.
 
@@ -65,9 +67,11 @@ def find_recall(grades: Grades) -> Recall:
     for row, attempt in enumerate(attempts):
         if attempt.version is not None:
             drawn[attempt.version][row] = evidence[row].faults
+    with start_workers(len(versions), processes=False) as pool:
+        logos = tuple(pool.map(partial(overlay, framed), versions, drawn))
     return Recall(
         attempts=tuple(attempts),
-        logos=tuple(overlay(framed, *each) for each in zip(versions, drawn, strict=True)),
+        logos=logos,
         absent=None,
         method=_METHOD,
         lures=lure_pictures,

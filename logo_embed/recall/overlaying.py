@@ -15,7 +15,8 @@ from logo_embed.recall.naming import Version
 from logo_embed.recall.records import Remembered
 from logo_embed.study.framed import FramedStudy
 
-_SAMPLE = 200  # More drawings would not change their average or their colours to the eye.
+# More drawings would not change their average or their colours to the eye. Their sum fits 16 bits.
+_SAMPLE = 200
 _ZOOM = 1.6  # How much more than the reference's frame the map of additions shows.
 _REACH = 4  # Pixels around an added curve that count as its place.
 _CELLS = 11  # Along a side of the grid on which a warp is inverted.
@@ -43,11 +44,13 @@ def _average_drawings(pictures: np.ndarray, faults: Sequence[Faults], logo: Logo
     """The mean of framed drawings, each warped onto the logo. A mirrored one stays mirrored."""
     grid = to_places(np.argwhere(np.ones((_CELLS, _CELLS))) * (SIDE - 1) / (_CELLS - 1))
     between = np.maximum(0, 1 - abs(np.linspace(0, _CELLS - 1, SIDE)[:, None] - np.arange(_CELLS)))
-    nearest, total = logo.nearest_parts, np.zeros((SIDE, SIDE, 3), "float32")
+    between = between.astype("float32")
+    nearest, total = logo.nearest_parts, np.zeros((SIDE, SIDE, 3), "uint16")
     for picture, each in zip(pictures, faults, strict=True):
         mirrored, (kept, shifts) = each.mirrored > FOUND, logo.layouts[each.layout]
         sources = move_back(grid, each.warp, mirrored).reshape(_CELLS, _CELLS)
-        rows, columns = to_pixels(between @ sources @ between.T)
+        ends = np.array([sources.imag, sources.real], "float32") * SIDE + SIDE / 2
+        rows, columns = (between @ ends @ between.T).clip(0, SIDE - 1).astype("int32")
         laid = picture.reshape(-1, 3).take(rows * SIDE + columns, axis=0)
         if shifts.any():  # Open the gap of a lost letter again.
             columns = (np.arange(SIDE) + shifts[nearest] * SIDE).astype(int).clip(0, SIDE - 1)

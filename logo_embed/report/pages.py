@@ -16,6 +16,7 @@ from PIL import Image
 from logo_embed.metrics.jackknife import Estimate
 from logo_embed.report.formatting import format_interval, format_number, format_share, format_value
 from logo_embed.study.names import count_of
+from logo_embed.workers import start_workers
 
 
 def render_page(template: str, **values: object) -> str:
@@ -72,6 +73,7 @@ class Sprites:
     """Collects a page's pictures. Its `css` must go into the page, after the last `add`."""
 
     def __init__(self) -> None:
+        self._sheets: list[tuple[Image.Image, int]] = []  # With its quality.
         self._rules: list[str] = []
 
     def add(self, pictures: np.ndarray, quality: int = 55) -> list[Markup]:
@@ -84,14 +86,9 @@ class Sprites:
         sheet = Image.new("RGB", (across * side, down * side), "white")
         for picture, (y, x) in zip(pictures, cells, strict=True):
             sheet.paste(Image.fromarray(picture), (x * side, y * side))
-        file = io.BytesIO()
-        sheet.save(file, "WEBP", quality=quality, method=0)
-
-        name, data = f"s{len(self._rules)}", base64.b64encode(file.getvalue()).decode()
-        self._rules.append(
-            f".{name}{{background-size:{across}00% {down}00%;"
-            f"background-image:url(data:image/webp;base64,{data})}}"
-        )
+        name = f"s{len(self._sheets)}"
+        self._sheets.append((sheet, quality))
+        self._rules.append(f".{name}{{background-size:{across}00% {down}00%;")
         return [
             Markup(
                 f'class="tile {name}" style="background-position:'
@@ -102,4 +99,12 @@ class Sprites:
 
     @property
     def css(self) -> Markup:
-        return Markup("\n".join(self._rules))
+        with start_workers(len(self._sheets), processes=False) as pool:
+            rules = zip(self._rules, pool.map(_encode, self._sheets), strict=True)
+            return Markup("\n".join(f"{rule}background-image:url({url})}}" for rule, url in rules))
+
+
+def _encode(sheet: tuple[Image.Image, int]) -> str:
+    (image, quality), file = sheet, io.BytesIO()
+    image.save(file, "WEBP", quality=quality, method=0)
+    return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"

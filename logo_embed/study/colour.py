@@ -8,6 +8,7 @@ _HUES = 12  # Around the colour wheel, from red.
 _BLUE = 8
 _CHOSEN = 0.2  # The share of drawings that must show another colour than the usual pen's.
 _MOST_ASKED = 2000  # Drawings, taken evenly.
+_SAMPLED = 50  # Pixels along a side that are enough to look at.
 
 
 def had_colours(
@@ -37,6 +38,8 @@ def had_colours(
 
 def _find_hues(picture: np.ndarray) -> np.ndarray:
     """Mark the hues that are more than the faint fringes that scanners and JPEG give black ink."""
+    step = max(len(picture) // _SAMPLED, 1)
+    picture = picture[::step, ::step]
     red, green, blue = np.moveaxis(picture, 2, 0)
     vivid = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue) > 70
     turns = np.angle(picture[vivid] @ np.exp(2j * np.pi * np.arange(3) / 3)) / (2 * np.pi)
