@@ -8,13 +8,21 @@ from types import SimpleNamespace
 
 import tensorflow as tf
 
+
+def _clip(values: tf.Tensor, low: tf.Tensor | float, high: tf.Tensor | float) -> tf.Tensor:
+    """`tf.clip_by_value` takes two passes even between plain numbers, where one would do."""
+    if isinstance(low, float) and isinstance(high, float):
+        return tf.raw_ops.ClipByValue(t=values, clip_value_min=low, clip_value_max=high)
+    return tf.clip_by_value(values, low, high)
+
+
 TENSORS = SimpleNamespace(
     abs=tf.abs,
     all=tf.reduce_all,
     any=tf.reduce_any,
     arange=tf.range,
     astype=tf.cast,
-    clip=tf.clip_by_value,
+    clip=_clip,
     concatenate=tf.concat,
     cond=tf.cond,
     cumsum=tf.cumsum,

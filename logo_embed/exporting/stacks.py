@@ -5,6 +5,7 @@ than their arithmetic on one small picture. Nothing here depends on the model.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import tensorflow as tf
 
@@ -16,7 +17,8 @@ from logo_embed.pictures.transparency import lay_on_white
 
 Framed = tuple[tf.Tensor, tf.Tensor]  # N×side×side×3 bytes, and whether each ground is plain.
 
-_PIXELS_AT_ONCE = 1_500_000  # Fewer than two squares of the least side that is shrunk.
+# Few enough to stay cached, and for stacks to share the cores. A picture that is shrunk goes alone.
+_PIXELS_AT_ONCE = 300_000
 
 
 class Framer:
@@ -70,12 +72,21 @@ class Framer:
         return framed.stack(), plain.stack()
 
     def _frame_stack(self, stack: tf.Tensor) -> Framed:
-        planes = tf.transpose(shrink(stack), (0, 3, 1, 2))
-        shades = tf.cond(
-            tf.reduce_min(planes[:, 3:]) < 255,
-            lambda: lay_on_white(tf.ensure_shape(planes, (None, 4, None, None)), TENSORS),
-            lambda: planes[:, :3],
-        )
+        stack = shrink(stack)
+        branches = [partial(_split_shades, stack, channels) for channels in (1, 3, 4)]
+        shades = tf.switch_case(tf.shape(stack)[3] // 2, branches)
         page, side = read_shades(shades, TENSORS), self._framing.side
         framed = tf.ensure_shape(frame_page(page, self._framing, TENSORS), (None, side, side, 3))
         return framed, tf.reshape(is_plain(page, TENSORS), [-1])
+
+
+def _split_shades(stack: tf.Tensor, channels: int) -> tf.Tensor:
+    """N×C×H×W planes with no alpha. A transposition would take four times as long."""
+    planes = tf.unstack(stack, channels, axis=3)
+    if channels < 4:
+        return tf.stack(planes, 1)
+    return tf.cond(
+        tf.reduce_min(planes[3]) < 255,
+        lambda: lay_on_white(tf.stack(planes, 1), TENSORS),
+        lambda: tf.stack(planes[:3], 1),
+    )

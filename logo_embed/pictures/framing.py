@@ -102,7 +102,9 @@ def frame_page(page: Page, framing: Framing, xp: Namespace = np) -> Array:
 
     if framing.crop:
         # Dust among faint strokes is no darker than they are.
-        light = xp.clip(light, 1 - xp.maximum(peak, 0.0)[..., None, None], 1.0)
+        dusty = xp.any(page.darkest[0] > peak)
+        floor = 1 - xp.maximum(peak, 0.0)[..., None, None]
+        light = apply_if(dusty, lambda x: xp.maximum(x, floor), xp.clip(light, 0.0, 1.0), xp)
         ink = resample_ink(light, centre, extent * _MARGIN, inside, framing.side, xp)
         # Pencil, and a fine pen on a large canvas, come out as strong as a marker.
         ink = ink / xp.maximum(xp.max(ink, axis=(1, 2, 3), keepdims=True), 0.001)

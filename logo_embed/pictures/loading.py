@@ -28,7 +28,7 @@ WORTH_PROCESSES = 4000  # Files.
 _CHUNK = 32
 _KEPT_AT_ONCE = 512
 _SMALL = 64  # A frame's side.
-_PIXELS_AT_ONCE = 1_500_000  # Enough to spread NumPy's overhead, and few enough to stay cached.
+_PIXELS_AT_ONCE = 600_000  # Enough to spread NumPy's overhead, and few enough to stay cached.
 
 
 @dataclass(frozen=True, kw_only=True)

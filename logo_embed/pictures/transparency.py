@@ -51,10 +51,12 @@ def _find_white_ink(white: Array, colour: Array, alpha: Array, xp: Namespace) ->
 
     slight = count(ink) * _SLIGHT
     # Black would vanish on a dark page, so a picture with black in it was made for a light one.
-    black = ink & (xp.max(colour, axis=1, keepdims=True) < _BLACK)
+    red, green, blue = (colour[:, i : i + 1] for i in range(3))
+    black = ink & (xp.maximum(xp.maximum(red, green), blue) < _BLACK)
     for_dark_page = (count(black) <= slight) & xp.any(alpha < 0.5, _PICTURE, keepdims=True)
     stands = for_dark_page & ~touches & (count(choices, (2, 3)) > slight)
-    return xp.any(choices & stands, 1, keepdims=True)
+    chosen = choices & stands
+    return chosen[:, :1] | chosen[:, 1:]
 
 
 def _within(amounts: Array, axis: int, xp: Namespace) -> Array:
