@@ -9,13 +9,14 @@ from statistics import fmean
 import click
 
 from benchmarks.bench import Bench, Row, empty_cache
-from benchmarks.embedding import measure_embedding
+from benchmarks.embedding import measure_embedding, measure_serving
 from benchmarks.grading import measure_grading, race_script
 from benchmarks.grounds import measure_grounds
 from benchmarks.pages import measure_pages
 from benchmarks.planted import measure_planted_errors
 from benchmarks.recall import measure_recall
 from benchmarks.scaling import measure_largest, measure_scaling
+from benchmarks.scoring import measure_growth, measure_repeats
 from benchmarks.training import measure_models, measure_precisions, race_peers
 from logo_embed.report.formatting import format_number, format_table
 
@@ -31,7 +32,10 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "grounds": measure_grounds,
     "pages": measure_pages,
     "embedding": measure_embedding,
+    "serving": measure_serving,
+    "again": measure_repeats,
     "scaling": measure_scaling,
+    "growth": measure_growth,
     "largest": measure_largest,
 }
 
@@ -42,6 +46,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
 @click.option("--logos", type=FOLDER, help="For planted and recall: the folder of make.py.")
 @click.option("--glyphs", type=FOLDER, help="For recall: a folder with study/ and truth.csv.")
 @click.option("--awkward", type=FOLDER, help="For grounds: the folder of harder.py.")
+@click.option("--release", default="5385a8b", help="For serving and again: the commit to race.")
 @click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run just this part.")
 @click.option("--models", help="For models, precision and largest. Each is MODEL or MODEL:RECIPE.")
 @click.option("--seeds", default=3, type=click.IntRange(1), help="Runs of each judged command.")
@@ -52,6 +57,7 @@ def main(
     logos: Path | None,
     glyphs: Path | None,
     awkward: Path | None,
+    release: str,
     only: tuple[str, ...],
     models: str | None,
     seeds: int,
@@ -66,6 +72,7 @@ def main(
             logos,
             glyphs,
             awkward,
+            release,
             Path(scratch),
             keep or Path(scratch),
             named,

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,11 +23,12 @@ PRODUCT = Path(sys.executable).with_name("logo-embed")
 Row = tuple[str, dict[str, float]]  # What was measured, and its figures by name.
 
 
-def run(*command: object) -> tuple[dict[str, float], str]:
+def run(*command: object, **variables: str) -> tuple[dict[str, float], str]:
     """Run a process to its end, and give what it cost and what it printed."""
+    words, environment = [str(word) for word in command], os.environ | variables
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=errors)
+        process = subprocess.Popen(words, stdout=output, stderr=errors, env=environment)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         cost = {"seconds": time.perf_counter() - start, "GB": usage.ru_maxrss * 1024 / 1e9}
         output.seek(0)
@@ -71,10 +73,19 @@ class Bench:
     logos: Path | None  # The script that writes model-made drawings of logos.
     glyphs: Path | None  # Real handwriting with planted errors.
     awkward: Path | None  # The script that puts real drawings on paper and canvases.
+    release: str  # The commit of the release to race.
     scratch: Path
     inputs: Path  # Where generated studies and photos go.
     models: list[str]  # Empty for each part's own choice.
     seeds: range
+
+    def run_release(self, *words: object) -> dict[str, float]:
+        """Run a command of that release, on today's libraries."""
+        code, archive = self.scratch / "release", self.scratch / "release.tar"
+        if not code.exists():
+            run("git", "-C", Path(__file__).parents[2], "archive", "-o", archive, self.release)
+            shutil.unpack_archive(archive, code)
+        return run(PRODUCT, *words, PYTHONPATH=str(code))[0]
 
     def judge(self, result: Path, study: Path | None = None) -> Any:
         return json.loads(

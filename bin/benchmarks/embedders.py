@@ -38,8 +38,9 @@ def load_saved_model(version: Path) -> Embed:
     model = tf.saved_model.load(version)
 
     def embed(files: list[Path]) -> object:
-        batches = (files[start : start + 64] for start in range(0, len(files), 64))
-        return [model.serving_default([file.read_bytes() for file in each]) for each in batches]
+        batches = (files[start : start + 32] for start in range(0, len(files), 32))
+        contents = (tf.constant([file.read_bytes() for file in each]) for each in batches)
+        return [model.signatures["serving_default"](image_bytes=each) for each in contents]
 
     return embed
 

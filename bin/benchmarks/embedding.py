@@ -22,10 +22,6 @@ def measure_embedding(bench: Bench) -> Iterator[Row]:
         "200 photos": make_photos(bench.inputs, 200),
     }
 
-    def time_warm(way: str, path: Path) -> dict[str, float]:
-        cost, printed = run(sys.executable, _SCRIPT, way, version, path, "warm")
-        return cost | {"seconds": float(printed)}
-
     for name, path in inputs.items():
         # Otherwise whoever goes first would pay for bringing the files off the disk.
         for file in path.rglob("*.*"):
@@ -33,9 +29,9 @@ def measure_embedding(bench: Bench) -> Iterator[Row]:
         ours, _ = run(PRODUCT, "embed", "--run", version, path, "--out", bench.scratch / "e.npz")
         plain, _ = run(sys.executable, _SCRIPT, "plain", version, path)
         yield f"embed, {name}, command", race(ours, plain)
-        plain = time_warm("plain", path)
-        yield f"embed, {name}, API", race(time_warm("api", path), plain)
-        yield f"embed, {name}, SavedModel", race(time_warm("saved-model", path), plain)
+        plain = _time_warm("plain", version, path)
+        yield f"embed, {name}, API", race(_time_warm("api", version, path), plain)
+        yield f"embed, {name}, SavedModel", race(_time_warm("saved-model", version, path), plain)
 
     search = PRODUCT, "search", "--run", version, picture
     run(*search, "--data", study)
@@ -43,3 +39,24 @@ def measure_embedding(bench: Bench) -> Iterator[Row]:
         plain, _ = run(sys.executable, _SCRIPT, "saved-model", version, picture)
         yield "search, one picture, cold", race(run(*search)[0], plain)
         yield "search in a study it has read, cold", race(run(*search, "--data", study)[0], plain)
+
+
+def measure_serving(bench: Bench) -> Iterator[Row]:
+    """The SavedModel beside the release's, each trained on the study whose files it is sent."""
+    for study in (make_study(bench.inputs, 1440), bench.study):
+        ours, theirs = (bench.scratch / f"{each}-{study.name}" for each in ("ours", "theirs"))
+        command = "train", "--model", "visnet", "--epochs", 1, "--data", study, "--out"
+        yield (
+            f"{study.name}, a brief training",
+            race(run(PRODUCT, *command, ours)[0], bench.run_release(*command, theirs)),
+        )
+        for _ in range(3):
+            costs = (
+                _time_warm("saved-model", each / "1", study / "drawings") for each in (ours, theirs)
+            )
+            yield study.name, race(*costs)
+
+
+def _time_warm(way: str, version: Path, path: Path) -> dict[str, float]:
+    cost, printed = run(sys.executable, _SCRIPT, way, version, path, "warm")
+    return cost | {"seconds": float(printed)}

@@ -22,7 +22,7 @@ _TIMED_CALL = (
 def measure_scaling(bench: Bench) -> Iterator[Row]:
     """Each job at ten times the paper's size, beside itself at that size."""
     studies = [make_study(bench.inputs, count) for count in (1440, 14_400)]
-    visnet, likeness = (bench.train_briefly(model, studies[0]) for model in ("visnet", "likeness"))
+    visnet = bench.train_briefly("visnet", studies[0])
     outs = [bench.scratch / f"results-{study.name}" for study in studies]
 
     def command(*words: object, writes: bool = False) -> list[dict[str, float]]:
@@ -38,15 +38,13 @@ def measure_scaling(bench: Bench) -> Iterator[Row]:
         )
         return [cost | {"seconds": float(printed)} for cost, printed in runs]
 
-    yield "check", _grow(*command("check"))
-    yield "check, API", _grow(*call("check(data=data)"))
-    yield "evaluate", _grow(*command("evaluate", "--run", visnet))
-    yield "evaluate, API", _grow(*call("evaluate(run, data=data)"))
-    yield "score --run", _grow(*command("score", "--run", visnet, writes=True))
-    yield "score --run, API", _grow(*call("score(run=run, data=data, out=out)"))
-    yield "score --run, likeness", _grow(*command("score", "--run", likeness, writes=True))
-    yield "score", _grow(*command("score", writes=True))
-    yield "opening the report", _grow(*(_open(out / "report.html", bench.scratch) for out in outs))
+    yield "check", grow(*command("check"))
+    yield "check, API", grow(*call("check(data=data)"))
+    yield "evaluate", grow(*command("evaluate", "--run", visnet))
+    yield "evaluate, API", grow(*call("evaluate(run, data=data)"))
+    yield "score --run", grow(*command("score", "--run", visnet, writes=True))
+    yield "score --run, API", grow(*call("score(run=run, data=data, out=out)"))
+    yield "opening the report", grow(*(_open(out / "report.html", bench.scratch) for out in outs))
 
 
 def measure_largest(bench: Bench) -> Iterator[Row]:
@@ -68,7 +66,7 @@ def _open(page: Path, scratch: Path) -> dict[str, float]:
     return run(shutil.which("chromium") or "chromium-browser", *flags, *files, page.as_uri())[0]
 
 
-def _grow(small: dict[str, float], large: dict[str, float]) -> dict[str, float]:
+def grow(small: dict[str, float], large: dict[str, float]) -> dict[str, float]:
     return {
         **{f"{key}, 1,440": value for key, value in small.items()},
         **{f"{key}, 14,400": value for key, value in large.items()},

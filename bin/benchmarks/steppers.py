@@ -27,7 +27,7 @@ from logo_embed.training.trainer import Trainer
 
 Train = Callable[[int], object]  # Takes so many steps.
 
-_BATCH, _STEPS = 128, 200
+_BATCH, _STEPS = 128, 100
 
 
 def prepare_plain(framed: FramedStudy) -> Train:

@@ -33,16 +33,18 @@ def race_peers(bench: Bench) -> Iterator[Row]:
         if fmean(each[_COARSE] for each in runs) >= peer[_COARSE]:
             break
 
-    def step(way: str) -> dict[str, float]:
+    def step(way: str, **variables: str) -> dict[str, float]:
         script = Path(__file__).with_name("steppers.py")
-        return _read_rate(run(sys.executable, script, way, bench.scratch / "part")[1])
+        return _read_rate(run(sys.executable, script, way, bench.scratch / "part", **variables)[1])
 
     fastest = max(each["images/s"] for each in peers)
     for _ in bench.seeds:
-        plain = step("plain")
+        # TensorFlow turns oneDNN on by itself only with AVX-512, and `train` always does.
+        plain, onednn = step("plain"), {"TF_ENABLE_ONEDNN_OPTS": "1"}
         yield "our network, plain Keras", plain
+        yield "our network, plain Keras with oneDNN", step("plain", **onednn)
         for name, way, beside in (("our", "ours", plain["images/s"]), ("their", "theirs", fastest)):
-            rate = step(way)
+            rate = step(way, **onednn)
             ratio = {"times as fast": rate["images/s"] / beside}
             yield f"{name} network, our training", rate | ratio
     yield "--help", {"seconds": median(run(PRODUCT, "--help")[0]["seconds"] for _ in range(9))}
