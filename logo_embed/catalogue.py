@@ -14,6 +14,7 @@ RECIPES = ("tuned", "paper")
 SAMPLINGS = ("brand", "relevance")
 PAPER_MODELS = ("convnet", "visnet", "deeprank", "ranknet", "vae")
 PRECISIONS = ("auto", "float32", "mixed_bfloat16", "mixed_float16")
+LIKENESS_SIDE = 176  # In pixels, of the pictures that the pretrained network is shown.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +113,7 @@ _TUNED = Recipe(
     steps=(200, 1200),
 )
 _TUNED_SOFTMAX = replace(_TUNED, epochs=70, rate=0.005, augment=1.3, scale=7, smoothing=0.05)
-_PRETRAINED = Recipe(side=176, crop=True)
+_PRETRAINED = Recipe(side=LIKENESS_SIDE, crop=True)
 _MINED = Recipe(batching="mined", epochs=100)
 _TUNED_VAE = replace(_TUNED, batching="shuffled", references=0, erased=0, augment=0.5, epochs=60)
 

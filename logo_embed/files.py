@@ -38,7 +38,9 @@ def writing_to(path: Path) -> Iterator[None]:
 def explain_write_failure(path: Path, error: Exception) -> WriteError:
     # TensorFlow and HDF5 give the system's reason only within a text of their own.
     cause = " ".join(str(error).split())
-    if any(os.strerror(code) in cause for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+    reasons = {os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)}
+    # Windows has no words for a quota, and gives these for many other failures.
+    if any(reason in cause for reason in reasons - {"Unknown error"}):
         return WriteError(f"{path}: there is no room on the disk. Free some, and try again.")
     return WriteError(
         f"{path}: it could not be written ({getattr(error, 'strerror', None) or cause}). "

@@ -1,5 +1,6 @@
 """The settings that belong to a whole process, which is the caller's and may have other threads."""
 
+import gc
 import logging
 import os
 import platform
@@ -64,6 +65,36 @@ def quick_switching() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(before)
+
+
+@SharedSetting
+@contextmanager
+def keeping_garbage() -> Iterator[None]:
+    """A large study's rows hold no cycles, but searching them for some slows the start."""
+    with ExitStack() as restore:
+        if gc.isenabled():
+            gc.disable()
+            restore.callback(gc.enable)
+        yield
+
+
+_OPEN_FILES = 2048  # Enough for the connections of both pages, and all else.
+
+
+@SharedSetting
+@contextmanager
+def more_open_files() -> Iterator[None]:
+    """Each connection counts as an open file, of which macOS allows 256 until it is asked."""
+    with ExitStack() as restore:
+        if sys.platform != "win32":
+            import resource
+
+            soft, hard = before = resource.getrlimit(resource.RLIMIT_NOFILE)
+            if 0 <= soft < _OPEN_FILES:
+                wanted = hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+                restore.callback(resource.setrlimit, resource.RLIMIT_NOFILE, before)
+        yield
 
 
 @cache

@@ -11,8 +11,8 @@ from logo_embed.catalogue import MODELS
 PACKAGE = Path(catalogue.__file__).parent
 # Each may import only from those after it.
 ROOMS = """
-    __main__ cli api web report experiment training exporting runs analysis recall likeness objectives
-    networks grades metrics importers simulated study pictures
+    __main__ cli api web report experiment training exporting runs analysis recall likeness
+    objectives networks grades metrics importers simulated study pictures
     graphs litert cache workers arrays process provenance files console lazy catalogue errors
 """.split()  # noqa: SIM905
 WITH_TENSORFLOW = (*("experiment.runner", "training", "exporting", "objectives", "networks"),)

@@ -68,9 +68,7 @@ class Finding(Tally):
 
     share: Estimate
     above_noise: bool | None  # None for `logo` and `near_perfect`, which are no errors.
-    answered: (
-        int  # The drawings whose raters' answers correct the share. With none it is count / of.
-    )
+    answered: int  # Drawings whose raters' answers correct the share. With none it is count / of.
     examples: np.ndarray = field(repr=False)  # As `Corrected.rows`.
 
 

@@ -12,7 +12,7 @@ from PIL import Image, PngImagePlugin
 
 from logo_embed.errors import UsageError
 from logo_embed.provenance import digest
-from logo_embed.study.names import name_key, tidy
+from logo_embed.study.names import as_cell, name_key
 
 # Columns that the importers fill themselves, so a field of the same name has to move aside.
 FILLED_COLUMNS = ("file", "brand", "participant", "scale")
@@ -27,7 +27,6 @@ _TAKEN = re.compile(
     r"|(eh)?thumbs\.db|desktop\.ini|system volume information|@eadir|\$recycle\.bin",
     re.IGNORECASE,
 )
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,11 +86,6 @@ def _read_note(stream: BinaryIO) -> str | None:
         return PngImagePlugin.PngImageFile(stream).info.get(_ORIGIN)
     except SyntaxError, OSError, ValueError:  # Not a PNG, or not a sound one.
         return None
-
-
-def as_cell(text: str) -> str:
-    """Text that any table can hold: no control characters, and no halves of characters."""
-    return tidy(_UNWRITABLE.sub("\ufffd", re.sub(r"\r\n?", "\n", text)))
 
 
 def as_file_name(text: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from itertools import chain
 
 from logo_embed.study.names import quote
 from logo_embed.study.tables.table import Row
@@ -50,14 +51,10 @@ def drop_logs(rows: Sequence[Row]) -> list[str]:
         most = max(len(rows) > 1, _RARE * len(rows))
         rare = [key for key, own in columns.items() if all(counts[c] <= most for c in own)]
         if field and (len(elapsed) > _MOST_ELAPSED or len(rare) > _MOST_RARE):
-            logs |= dict.fromkeys(_join(columns.values()), field)
+            logs |= dict.fromkeys(chain(*columns.values()), field)
         elif len(elapsed) > _MOST_ELAPSED:
-            logs |= dict.fromkeys(_join(columns[key] for key in elapsed), "")
+            logs |= dict.fromkeys(chain(*(columns[key] for key in elapsed)), "")
     for row in rows:
         for column in logs.keys() & row.keys():
             del row[column]
     return [note_log(field) for field in sorted(set(logs.values()))]
-
-
-def _join(lists: Iterable[list[str]]) -> list[str]:
-    return [item for each in lists for item in each]

@@ -16,7 +16,6 @@ from logo_embed.importers.entries import (
     RATING_COLUMNS,
     Entry,
     Imported,
-    as_cell,
     as_file_name,
     find_origins,
 )
@@ -26,7 +25,7 @@ from logo_embed.importers.logs import drop_logs
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, frame, is_blank
 from logo_embed.study.journal import Addition, adding_to
-from logo_embed.study.names import is_missing, name_key, quote
+from logo_embed.study.names import as_cell, is_missing, name_key, quote
 from logo_embed.study.tables.table import Row
 
 _MOST_CAUSES = 20

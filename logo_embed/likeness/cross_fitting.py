@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from logo_embed.arrays import chunk_slices
-from logo_embed.catalogue import LIKENESS, MODELS, Level
+from logo_embed.catalogue import LIKENESS, LIKENESS_SIDE, Level
 from logo_embed.console import progress_bar
 from logo_embed.grades import Copies, Grades, describe_drawings
 from logo_embed.likeness.examples import choose_level, gather_examples
@@ -29,7 +29,7 @@ _LEAST_IN_A_FOLD = 4
 
 def grade_study(study: Study, weights: Path, asked: Level | None, seed: int) -> Grades:
     """The whole method, from files to grades. It learns from all that it can, up to `asked`."""
-    framed = without_unused_colour(frame_study(study, Framing(side=MODELS[LIKENESS].tuned.side)))
+    framed = without_unused_colour(frame_study(study, Framing(side=LIKENESS_SIDE)))
     noted = set_notes_aside(framed)
     if copies := require_copies(framed):
         set_notes_aside(copies)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logo_embed.arrays import LargeArray
-from logo_embed.catalogue import LIKENESS, MODELS
+from logo_embed.catalogue import LIKENESS_SIDE
 from logo_embed.likeness.features import Describe, Describer
 from logo_embed.likeness.network import label_parts
 from logo_embed.likeness.regions import are_flat
@@ -54,7 +54,7 @@ def observe_beside(observed: Observed, framed: FramedStudy) -> Observed:
 
 def judge_references(study: Study, *, colour: bool) -> bool | None:
     """Whether `observe` would take them for flat graphics. None if none can be read."""
-    framing = Framing(side=MODELS[LIKENESS].tuned.side, colour=colour)
+    framing = Framing(side=LIKENESS_SIDE, colour=colour)
     paths = [study.root / reference.file for reference in study.references]
     pictures = frame_files(paths, framing, logos=True).pictures[:]
     if not (usable := ~is_blank(pictures)).any():

@@ -6,9 +6,7 @@ from logo_embed.metrics.jackknife import MAX_BLOCKS
 from logo_embed.metrics.prediction_powered import LEAST_PARTICIPANTS
 from logo_embed.recall.records import NOISE
 from logo_embed.report.evaluate_text import RANKED
-from logo_embed.report.formatting import (
-    format_estimate,
-)
+from logo_embed.report.formatting import format_estimate
 from logo_embed.report.score_text import SIMULATED_GRADES
 from logo_embed.study.names import count_of
 

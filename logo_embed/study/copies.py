@@ -15,9 +15,8 @@ def attribute_copies(
     """
 
     def name(drawing: Drawing) -> tuple[str, str | None]:
-        return drawing.brand, PurePosixPath(
-            drawing.file
-        ).stem if drawing.file else drawing.participant
+        own = PurePosixPath(drawing.file).stem if drawing.file else drawing.participant
+        return drawing.brand, own
 
     if not pictures:
         return

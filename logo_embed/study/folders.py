@@ -47,7 +47,7 @@ class Layout:
 
 def read_layout(root: Path, problems: list[str]) -> Layout:
     """List a study's pictures by brand, adding to `problems` each file that has no place."""
-    drawings, references = (find_folder(root, name) for name in ("drawings", "references"))
+    drawings, references = (find_entry(root, name) for name in ("drawings", "references"))
     layout = Layout(references_folder=references)
     if references:
         layout.named_folders = _find_named_folders(root, None if drawings else references)
@@ -118,7 +118,8 @@ def is_ratings_table(name: str) -> bool:
     return key.startswith("ratings.") and key.endswith((*TABLE_SUFFIXES, ".txt"))
 
 
-def find_folder(root: Path, name: str) -> Path | None:
+def find_entry(root: Path, name: str) -> Path | None:
+    """The file or folder of that name, however it is spelt."""
     found = [entry.name for entry in list_folder(root) if name_key(entry.name) == name]
     if len(found) > 1:
         raise StudyError(f"{root}: it holds both {' and '.join(found)}. Merge them into {name}.")

@@ -15,7 +15,7 @@ from logo_embed.pictures.loading import frame_files
 from logo_embed.provenance import digest
 from logo_embed.study.cautions import list_cautions
 from logo_embed.study.colour import had_colours
-from logo_embed.study.folders import Layout, add_references, find_folder
+from logo_embed.study.folders import Layout, add_references, find_entry
 from logo_embed.study.names import count_of
 from logo_embed.study.problems import log_cautions, stop_on, without_drawings
 from logo_embed.study.reading import Reading, inspect_study
@@ -168,10 +168,10 @@ def has_colour(framed: FramedStudy) -> bool:
 
 def read_logos(folder: Path, framing: Framing) -> tuple[np.ndarray, list[str]]:
     """The framed logos in a folder, or in its references/ if it is a study, and their brands."""
-    folder = (find_folder(folder, "references") or folder).absolute()
+    folder = (find_entry(folder, "references") or folder).absolute()
     layout = Layout()
     # A study that has no references: its drawings must not be taken for one brand's logos.
-    if not find_folder(folder, "drawings"):
+    if not find_entry(folder, "drawings"):
         add_references(layout, folder, folder.parent)
     if not layout.references:
         raise StudyError(

@@ -27,10 +27,7 @@ from typing import Self
 from logo_embed.errors import StudyError, WriteError
 from logo_embed.files import drafting, locked, write_durably, writing_to
 from logo_embed.provenance import digest_file, stamp_file
-from logo_embed.study.catching_up import (
-    RATINGS,
-    catch_up,
-)
+from logo_embed.study.catching_up import RATINGS, catch_up
 from logo_embed.study.folders import Layout, find_table, list_tables, read_layout
 from logo_embed.study.names import count_of
 from logo_embed.study.received import RECEIVED, Received

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logo_embed import cache
-from logo_embed.catalogue import LIKENESS, MODELS
+from logo_embed.catalogue import LIKENESS_SIDE
 from logo_embed.errors import StudyError
 from logo_embed.pictures.framing import Framing, Page, frame_mask, frame_page, is_blank, read_page
 from logo_embed.pictures.loading import frame_files, open_logo
@@ -57,7 +57,7 @@ class _UnusableReferenceError(Exception):
 def check_lures_and_parts(study: Study) -> None:
     """Raise StudyError, with a line for each fault in them. No drawing is read."""
     problems: list[str] = []
-    inspect_lures_and_parts(study, Framing(side=MODELS[LIKENESS].tuned.side), problems)
+    inspect_lures_and_parts(study, Framing(side=LIKENESS_SIDE), problems)
     stop_on(problems)
 
 

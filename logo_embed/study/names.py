@@ -1,5 +1,6 @@
 """People's text: when two spellings are one name, when a cell is empty, and how to show it."""
 
+import re
 import unicodedata
 
 # Word processors and phones curl the apostrophe as it is typed.
@@ -8,8 +9,7 @@ _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
 _INVISIBLES = str.maketrans("\u00a0\u202f", "  ", "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
 # Spreadsheets in East Asian languages take the full-width signs too.
 _FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
-
-
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MISSING = {
     *("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "#null!", "none"),
     *("-", "\u2013", "\u2014", "."),
@@ -24,6 +24,11 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLES))
     return text.strip()
+
+
+def as_cell(text: str) -> str:
+    """Text that any table can hold: no control characters, and no halves of characters."""
+    return tidy(_UNWRITABLE.sub("\ufffd", re.sub(r"\r\n?", "\n", text)))
 
 
 def name_key(name: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from logo_embed.errors import StudyError
 from logo_embed.files import write_durably, writing_to
-from logo_embed.study.folders import find_folder, find_table
+from logo_embed.study.folders import find_entry, find_table
 from logo_embed.study.tables.table import TableFile
 
 
@@ -23,7 +23,7 @@ def read_own_table(root: Path) -> TableFile:
 
 def open_other_table(folder: Path, name: str) -> TableFile:
     """A table other than the ratings', which is empty if the folder has none of that name."""
-    path = find_folder(folder, name)
+    path = find_entry(folder, name)
     return TableFile.read(path) if path else TableFile(folder / name, b"")
 
 

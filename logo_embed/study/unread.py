@@ -14,7 +14,7 @@ from logo_embed.study.catching_up import ANSWERS_FILE
 from logo_embed.study.folders import (
     TABLE_SUFFIXES,
     Layout,
-    find_folder,
+    find_entry,
     is_folder,
     is_picture,
     list_folder,
@@ -87,7 +87,7 @@ def search_for_tables(
 
 def search_for_pictures(root: Path, layout: Layout) -> Iterator[Caution]:
     """Look beside drawings/. Without that, every folder is read."""
-    if drawings := find_folder(root, "drawings"):
+    if drawings := find_entry(root, "drawings"):
         ours = (drawings, layout.references_folder, *layout.named_folders)
         read = [path.resolve() for path in ours if path]
         folders = (root / entry.name for entry in list_folder(root) if is_folder(entry))

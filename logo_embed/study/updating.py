@@ -14,7 +14,7 @@ from logo_embed.study.catching_up import (
     RATINGS,
     catch_up,
 )
-from logo_embed.study.folders import find_folder, read_layout
+from logo_embed.study.folders import find_entry, read_layout
 from logo_embed.study.journal import take_turn
 from logo_embed.study.received import Inbox, Received
 from logo_embed.study.table_files import (
@@ -40,7 +40,7 @@ def update_tables(root: Path) -> bool:
             RATINGS: partial(read_own_table, root),
             ANSWERS: partial(open_other_table, root, ANSWERS_FILE),
         }
-        if copies := find_folder(root, "copies"):
+        if copies := find_entry(root, "copies"):
             tables[COPIES] = partial(open_other_table, copies, COPIES_FILE)
         for sheet, read in tables.items():
             try:

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, render_template
 from msgspec import Meta, Struct
 
 from logo_embed.files import write_durably, writing_to
-from logo_embed.study.folders import find_folder, is_folder, list_folder
+from logo_embed.study.folders import find_entry, is_folder, list_folder
 from logo_embed.study.names import count_of, name_key
 from logo_embed.study.received import Entry, Person
 from logo_embed.study.tables.table import Row
@@ -83,12 +83,12 @@ class Collector:
         self._desk, root = desk, desk.root
         require_appendable(root)
         # A study of plain brand folders stays one.
-        drawings = find_folder(root, "drawings") or (
+        drawings = find_entry(root, "drawings") or (
             root if desk.layout.drawings else root / "drawings"
         )
         holders: dict[Task, Path] = {
             "drawing": drawings,
-            "copy": find_folder(root, "copies") or root / "copies",
+            "copy": find_entry(root, "copies") or root / "copies",
         }
         with writing_to(drawings):
             drawings.mkdir(exist_ok=True)

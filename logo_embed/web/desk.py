@@ -13,7 +13,7 @@ from logo_embed.errors import LogoEmbedError, StudyError
 from logo_embed.files import locked, require_writable, writing_to
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.provenance import stamp_file
-from logo_embed.study.folders import Layout, find_folder, list_folder, read_layout, walk
+from logo_embed.study.folders import Layout, find_entry, list_folder, read_layout, walk
 from logo_embed.study.names import name_key
 from logo_embed.study.problems import stop_on
 from logo_embed.study.reading import Reading, inspect_study
@@ -127,7 +127,7 @@ class Desk:
             return
         self.vault.forget(due)
         files = list(read_layout(self.root, []).drawings)
-        if copies := find_folder(self.root, "copies"):
+        if copies := find_entry(self.root, "copies"):
             files += [f"{copies.name}/{file}" for file in walk(copies)]
         for path in (self.root / file for file in files if find_pseudonym(file) in due):
             with writing_to(path):
@@ -137,7 +137,7 @@ class Desk:
     def _stamp(self) -> list[object]:
         """It changes with a table, a brand's folder, or what the pages have received."""
         try:
-            folders = {self.root, find_folder(self.root, "drawings") or self.root}
+            folders = {self.root, find_entry(self.root, "drawings") or self.root}
             paths = [Path(each) for folder in sorted(folders) for each in list_folder(folder)]
         except StudyError:
             paths = []
@@ -152,7 +152,7 @@ def _find_logos(root: Path) -> Layout:
             f"{root}: the study has no logos. Put each in {root / 'references'}, as <brand>.png."
         )
     clashes = {"copies", "private"} & {*map(name_key, layout.references.values())}
-    if clashes and layout.drawings and not find_folder(root, "drawings"):
+    if clashes and layout.drawings and not find_entry(root, "drawings"):
         raise StudyError(
             f"{root}: the pages need the folder {min(clashes)}/, which is a brand's. "
             f"Move every brand's folder into {root / 'drawings'}."

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from logo_embed.files import replacing, writing_to
 from logo_embed.study.database import Database
-from logo_embed.study.folders import find_folder
+from logo_embed.study.folders import find_entry
 from logo_embed.study.names import name_key
 from logo_embed.study.received import Role
 
@@ -24,7 +24,7 @@ class Vault(Database):
     """No result is ever made from what is in here."""
 
     def __init__(self, root: Path) -> None:
-        self.folder = find_folder(root, "private") or root / "private"
+        self.folder = find_entry(root, "private") or root / "private"
         with writing_to(self.folder):
             self.folder.mkdir(mode=0o700, exist_ok=True)
             if not (ignore := self.folder / ".gitignore").exists():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from logo_embed.catalogue import LIKENESS, MODELS
+from logo_embed.catalogue import LIKENESS_SIDE
 from logo_embed.errors import StudyError
 from logo_embed.likeness.faults import find_tolerances
 from logo_embed.likeness.regions import are_flat
@@ -64,7 +64,7 @@ class Option:
 
 def list_options(study: Study) -> dict[str, list[Option]]:
     """For each brand, what a drawing may be of. Raises StudyError if these cannot be asked."""
-    framing, problems = Framing(side=MODELS[LIKENESS].tuned.side), list[str]()
+    framing, problems = Framing(side=LIKENESS_SIDE), list[str]()
     logos = frame_study(replace(study, drawings=(), checked=True), framing)
     named = inspect_lures_and_parts(study, framing, problems)
     stop_on(problems)

@@ -4,7 +4,6 @@ import errno
 import logging
 import secrets
 import socket
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,8 +20,8 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from logo_embed.errors import LogoEmbedError, UsageError
-from logo_embed.importers.entries import as_cell
-from logo_embed.process import SharedSetting, quick_switching
+from logo_embed.process import more_open_files, quick_switching
+from logo_embed.study.names import as_cell
 from logo_embed.study.received import Person, Role
 from logo_embed.web.desk import Desk
 
@@ -32,7 +31,6 @@ NEWCOMERS = "2000 per 10 minutes"
 UPLOADS = "120 per minute"  # For each person.
 REQUESTS = "2400 per minute"  # For each person.
 _CONNECTIONS = 500  # Windows can watch no more. Each page needs one.
-_OPEN_FILES = 2048  # Enough for the connections of both pages, and all else.
 _PAGES = Path(__file__).with_name("pages")
 
 
@@ -203,22 +201,6 @@ def list_origins(listener: socket.socket) -> list[str]:
     return [f"http://{f'[{each}]' if ':' in each else each}:{port}" for each in hosts]
 
 
-@SharedSetting
-@contextmanager
-def _more_open_files() -> Iterator[None]:
-    """Each connection counts as an open file, of which macOS allows 256 until it is asked."""
-    with ExitStack() as restore:
-        if sys.platform != "win32":
-            import resource
-
-            soft, hard = before = resource.getrlimit(resource.RLIMIT_NOFILE)
-            if 0 <= soft < _OPEN_FILES:
-                wanted = hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-                restore.callback(resource.setrlimit, resource.RLIMIT_NOFILE, before)
-        yield
-
-
 @contextmanager
 def serving(app: Flask, listener: socket.socket) -> Iterator[None]:
     """Answer requests, in other threads, for as long as the block lasts."""
@@ -245,7 +227,7 @@ def serving(app: Flask, listener: socket.socket) -> Iterator[None]:
     thread = threading.Thread(target=server.run, daemon=True)
     with ExitStack() as stack:
         stack.enter_context(quick_switching)
-        stack.enter_context(_more_open_files)
+        stack.enter_context(more_open_files)
         thread.start()
         stack.callback(thread.join)
         stack.callback(server.trigger.pull_trigger, lambda: wasyncore.close_all(channels))

@@ -13,9 +13,8 @@ from msgspec import Meta, Struct
 
 from logo_embed.errors import StudyError
 from logo_embed.files import replacing
-from logo_embed.importers.entries import as_cell
-from logo_embed.study.folders import find_folder
-from logo_embed.study.names import name_key, quote
+from logo_embed.study.folders import find_entry
+from logo_embed.study.names import as_cell, name_key, quote
 from logo_embed.study.tables.columns import ColumnNames, holds_ratings, is_unnamed
 from logo_embed.study.tables.delimited import decode_text
 from logo_embed.study.tables.ratings import read_number
@@ -97,7 +96,7 @@ class Settings(Round, frozen=True, kw_only=True):
 
 def open_settings(root: Path, brands: Sequence[str]) -> Settings:
     """A study's settings, first written if it has none. Raises StudyError on a mistake."""
-    if not (path := find_folder(root, FILE)):
+    if not (path := find_entry(root, FILE)):
         with replacing(path := root / FILE) as draft:
             draft.write_bytes(_TEMPLATE.read_bytes())
     defaults, given = _parse(_TEMPLATE), _parse(path)

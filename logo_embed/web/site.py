@@ -1,14 +1,13 @@
 """A page that is being served, with the private one beside it."""
 
-import gc
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from logo_embed.process import SharedSetting
+from logo_embed.process import keeping_garbage
 from logo_embed.study.reading import Reading
 
 if TYPE_CHECKING:
@@ -47,17 +46,6 @@ class Site:
         self.close()
 
 
-@SharedSetting
-@contextmanager
-def _keeping_garbage() -> Iterator[None]:
-    """A large study's rows hold no cycles, but searching them for some slows the start."""
-    with ExitStack() as restore:
-        if gc.isenabled():
-            gc.disable()
-            restore.callback(gc.enable)
-        yield
-
-
 def open_site(
     root: Path,
     command: str,
@@ -72,7 +60,7 @@ def open_site(
     from logo_embed.web.server import list_origins, listen, make_app, serving
 
     with ExitStack() as stack:
-        with _keeping_garbage:
+        with keeping_garbage:
             desk = Desk(root, command, reading, stack)
             page, summary = prepare(desk)
         listener = stack.enter_context(listen(*address))

@@ -66,9 +66,7 @@ class Grid:
 
 def decode_text(data: bytes) -> tuple[str, str]:
     """A file's text, with any byte-order mark, and its encoding. It may raise UnicodeError."""
-    if data.isascii():
-        return data.decode(), "utf-8"
-    from ftfy import guess_bytes  # Late: it is slow to import, and most files do without.
+    from ftfy import guess_bytes  # Late: it is slow to import, and some commands read no table.
 
     return guess_bytes(data)
 

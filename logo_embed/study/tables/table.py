@@ -59,9 +59,8 @@ class TableFile:
 
     @property
     def is_workbook(self) -> bool:
-        return self.content.startswith(
-            b"PK\x03\x04"
-        )  # `is_zipfile` says no to one that is cut off.
+        # `is_zipfile` says no to one that is cut off.
+        return self.content.startswith(b"PK\x03\x04")
 
 
 @dataclass(frozen=True, kw_only=True)
