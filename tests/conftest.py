@@ -71,6 +71,12 @@ def stand_in_weights(made_once):
         yield weights
 
 
+@pytest.fixture(autouse=True)
+def no_progress_lines(monkeypatch):
+    """They come by the clock, so what a command prints would depend on the machine's speed."""
+    monkeypatch.setattr("logo_embed.console._Lines._unreported", -np.inf)
+
+
 @pytest.fixture(scope="session")
 def pretrained():
     """SigLIP's real weights, to give as `weights`."""

@@ -118,7 +118,7 @@ def test_it_carries_on_where_it_stopped_until_something_changes(cli, fits, own_s
 
     fits.stop_at = 1
     stopped = compare(status=1)
-    assert stopped.stderr.index("Expect about") < stopped.stderr.index("visnet 1/3")
+    assert "Expect about" in stopped.stderr
     assert not (tmp_path / "out/models.csv").exists()
     fits.stop_at = None
 
