@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from filelock import FileLock
 from hypothesis import settings
 
-from logo_embed import api
+from logo_embed import api, console
 from logo_embed.cli import main
 from logo_embed.grades import Grades
 from logo_embed.likeness.weights import _download
@@ -71,10 +71,10 @@ def stand_in_weights(made_once):
         yield weights
 
 
-@pytest.fixture(autouse=True)
-def no_progress_lines(monkeypatch):
+@pytest.fixture(scope="session", autouse=True)
+def no_progress_lines():
     """They come by the clock, so what a command prints would depend on the machine's speed."""
-    monkeypatch.setattr("logo_embed.console._Lines._unreported", -np.inf)
+    console._Lines._unreported = -np.inf
 
 
 @pytest.fixture(scope="session")
