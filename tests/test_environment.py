@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -38,7 +40,10 @@ def start(checkout, python, **more):
     """On Linux, and with the checkout's stand-ins before the system's programs."""
     path = f"{checkout}{os.pathsep}{os.environ['PATH']}"
     variables = {"PYTHON": str(python), "PATH": path, "OSTYPE": "linux-gnu", **more}
-    return subprocess.run(checkout / "bin/logo-embed", env=variables, capture_output=True)
+    # Tests that were started in the background ignore Ctrl-C, and bash could not undo that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    script = checkout / "bin/logo-embed"
+    return subprocess.run(script, env=variables, capture_output=True, preexec_fn=heed)
 
 
 def add_driver(checkout, says="GPU 0: NVIDIA T4 (UUID: GPU-1)", status=0):
