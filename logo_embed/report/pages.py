@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import jinja2
 import numpy as np
@@ -69,12 +69,27 @@ class Axis:
         return round(100 * min(max(share, 0), 1), 2)
 
 
+class _Sheet(NamedTuple):
+    name: str
+    image: Image.Image
+    across: int
+    down: int
+    quality: int
+
+    def format_rule(self) -> str:
+        self.image.save(file := io.BytesIO(), "WEBP", quality=self.quality, method=0)
+        data = base64.b64encode(file.getvalue()).decode()
+        return (
+            f".{self.name}{{background-size:{self.across}00% {self.down}00%;"
+            f"background-image:url(data:image/webp;base64,{data})}}"
+        )
+
+
 class Sprites:
     """Collects a page's pictures. Its `css` must go into the page, after the last `add`."""
 
     def __init__(self) -> None:
-        self._sheets: list[tuple[Image.Image, int]] = []  # With its quality.
-        self._rules: list[str] = []
+        self._sheets: list[_Sheet] = []
 
     def add(self, pictures: np.ndarray, quality: int = 55) -> list[Markup]:
         """Make a sheet of N×side×side×3 bytes. Gives each picture's HTML attributes."""
@@ -87,8 +102,7 @@ class Sprites:
         for picture, (y, x) in zip(pictures, cells, strict=True):
             sheet.paste(Image.fromarray(picture), (x * side, y * side))
         name = f"s{len(self._sheets)}"
-        self._sheets.append((sheet, quality))
-        self._rules.append(f".{name}{{background-size:{across}00% {down}00%;")
+        self._sheets.append(_Sheet(name, sheet, across, down, quality))
         return [
             Markup(
                 f'class="tile {name}" style="background-position:'
@@ -100,11 +114,4 @@ class Sprites:
     @property
     def css(self) -> Markup:
         with start_workers(len(self._sheets), processes=False) as pool:
-            rules = zip(self._rules, pool.map(_encode, self._sheets), strict=True)
-            return Markup("\n".join(f"{rule}background-image:url({url})}}" for rule, url in rules))
-
-
-def _encode(sheet: tuple[Image.Image, int]) -> str:
-    (image, quality), file = sheet, io.BytesIO()
-    image.save(file, "WEBP", quality=quality, method=0)
-    return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
+            return Markup("\n".join(pool.map(_Sheet.format_rule, self._sheets)))
