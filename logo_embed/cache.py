@@ -10,9 +10,12 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
+from itertools import batched
 from pathlib import Path
 
 MOST_BYTES = 2_000_000_000  # Beyond this, the results that were kept first go.
+
+_AT_ONCE = 256  # Keys.
 
 _log = logging.getLogger(__name__)
 
@@ -30,22 +33,24 @@ def remember(key: str, make: Callable[[], bytes]) -> bytes:
 
 def remember_each(keys: Sequence[str], make: Callable[[list[int]], Iterable[bytes]]) -> list[bytes]:
     """The same for many. `make` is given the places of the keys that are new, if there are any."""
-    known = look_up(keys)
+    known = {k: kept for k, kept in zip(keys, look_up(keys), strict=True) if kept is not None}
     if new := {key: place for place, key in enumerate(keys) if key not in known}:
         keep(made := dict(zip(new, make(list(new.values())), strict=True)))
         known |= made
     return [known[key] for key in keys]
 
 
-def look_up(keys: Sequence[str]) -> dict[str, bytes]:
-    """What is kept, and whole, of these."""
-    found = {}
-    with _opening() as store:
-        for key in keys:
-            row = store.execute("SELECT value, crc FROM results WHERE key = ?", [key]).fetchone()
-            if row and isinstance(row[0], bytes) and zlib.crc32(row[0]) == row[1]:
-                found[key] = row[0]
-    return found
+def look_up(keys: Iterable[str]) -> Iterator[bytes | None]:
+    """What is kept under each key, if it is whole. Only a few values are in memory at once."""
+    query = "SELECT value, crc FROM results WHERE key = ?"
+    for some in batched(keys, _AT_ONCE, strict=False):
+        found = {}
+        with _opening() as store:
+            for key in some:
+                row = store.execute(query, [key]).fetchone()
+                if row and isinstance(row[0], bytes) and zlib.crc32(row[0]) == row[1]:
+                    found[key] = row[0]
+        yield from map(found.get, some)
 
 
 def keep(values: Mapping[str, bytes]) -> None:

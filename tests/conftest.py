@@ -14,6 +14,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from logo_embed import api, console
+from logo_embed.cache import find_cache_folder
 from logo_embed.cli import main
 from logo_embed.grades import Grades
 from logo_embed.likeness.weights import _download
@@ -75,6 +76,12 @@ def stand_in_weights(made_once):
 def no_progress_lines():
     """They come by the clock, so what a command prints would depend on the machine's speed."""
     console._Lines._unreported = -np.inf
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    return find_cache_folder() / "results.sqlite"
 
 
 @pytest.fixture(scope="session")

@@ -6,12 +6,13 @@ TensorFlow's own NumPy layer would do, but it changes type promotion for the who
 from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import tensorflow as tf
 
 
 def _clip(values: tf.Tensor, low: tf.Tensor | float, high: tf.Tensor | float) -> tf.Tensor:
     """`tf.clip_by_value` takes two passes even between plain numbers, where one would do."""
-    if isinstance(low, float) and isinstance(high, float):
+    if np.isscalar(low) and np.isscalar(high):
         return tf.raw_ops.ClipByValue(t=values, clip_value_min=low, clip_value_max=high)
     return tf.clip_by_value(values, low, high)
 

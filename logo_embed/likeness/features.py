@@ -4,11 +4,12 @@ import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import batched
 
 import numpy as np
 
 from logo_embed import cache
-from logo_embed.arrays import LargeArray, allocate, chunk_slices
+from logo_embed.arrays import LargeArray, allocate
 from logo_embed.console import progress_bar
 from logo_embed.litert import LiteNetwork, measure_litert
 from logo_embed.process import start_tensorflow
@@ -29,13 +30,25 @@ class Describer:
 
     def __call__(self, pictures: LargeArray) -> LargeArray:
         features = allocate((len(pictures), self.size), "float32")
-        with progress_bar("Embedding", len(pictures), delay=3) as bar:
-            for rows in chunk_slices(len(pictures), _AT_ONCE):
-                part = pictures[rows]
-                keys = [digest(self._name, picture) for picture in part]
-                values = cache.remember_each(keys, partial(self._describe, part))
-                features[rows] = np.frombuffer(b"".join(values), "float32").reshape(-1, self.size)
-                bar.update(len(part))
+        keys = [digest(self._name, pictures[row]) for row in range(len(pictures))]
+
+        def put(row: int, value: bytes) -> None:
+            features[row : row + 1] = np.frombuffer(value, "float32")[None]
+
+        # New pictures lie scattered among the rest, and are gathered so that every batch is full.
+        new = []
+        for row, kept in enumerate(cache.look_up(keys)):
+            if kept is None:
+                new.append(row)
+            else:
+                put(row, kept)
+        with progress_bar("Embedding", len(new), delay=3) as bar:
+            for rows in map(list, batched(new, _AT_ONCE, strict=False)):
+                describe = partial(self._describe, pictures[np.array(rows)])
+                made = cache.remember_each([keys[row] for row in rows], describe)
+                for row, value in zip(rows, made, strict=True):
+                    put(row, value)
+                bar.update(len(rows))
         return features
 
     def _describe(self, pictures: np.ndarray, rows: list[int]) -> list[bytes]:

@@ -68,14 +68,15 @@ def _match(
     cause = digest(measure.__name__, describe_code())
     causes = {version: digest(cause, logos[version]) for version in np.unique(versions)}
     with ExitStack() as stack, progress_bar("Matching outlines", len(rows), delay=3) as bar:
-        pools: list[Executor] = []
+        pool: Executor | None = None
 
         def match_new(pairs: list[Pair], later: int, places: list[int]) -> list[bytes]:
+            nonlocal pool
             # Threads would only wait on each other, since the arrays are small.
-            if not pools and len(places) * (1 + later / len(pairs)) >= worth_processes:
-                pools.append(stack.enter_context(start_workers(len(rows), processes=True)))
+            if not pool and len(places) * (1 + later / len(pairs)) >= worth_processes:
+                pool = stack.enter_context(start_workers(len(rows), processes=True))
             jobs = batched((pairs[place] for place in places), _PAIRS_A_JOB, strict=False)
-            run = pools[0].map if pools else map
+            run = pool.map if pool else map
             with ONE_THREAD:
                 return list(chain.from_iterable(run(partial(_match_pairs, measure), jobs)))
 

@@ -1,6 +1,7 @@
 """Put a drawing that is not on a plain ground onto white: a photo's, or a dark canvas's."""
 
 import importlib
+import struct
 import threading
 from pathlib import Path
 from typing import NamedTuple
@@ -10,15 +11,19 @@ import scipy
 import skimage
 from PIL import Image
 
+from logo_embed import cache
 from logo_embed.errors import StudyError
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Page, locate_ink, read_page
 from logo_embed.pictures.grounds import is_dull, is_plain, needs_turning
+from logo_embed.pictures.paper import FULL_INK
 from logo_embed.pictures.photos import PHOTO_SIDE, enlarge_or_shrink, fill_strokes, lift, resize
+from logo_embed.pictures.sealing import Slot, describe_cause
 from logo_embed.pictures.straightening import straighten
 from logo_embed.pictures.strays import without_strays
 
 _IMPORTING = threading.Lock()
+_HEADER = struct.Struct("I?")  # A cleaned picture's height, and whether it was lifted.
 
 _SMALLEST = 64  # Pixels a side. Nothing smaller is a photo of paper.
 _LEAST_SHEET = 0.06  # Of the picture.
@@ -29,12 +34,33 @@ class Cleaned(NamedTuple):
     picture: np.ndarray  # H×W×3 bytes, on white.
     lifted: bool  # Off its ground. Otherwise it only lost a stray mark.
 
+    def pack(self) -> bytes:
+        return _HEADER.pack(len(self.picture), self.lifted) + self.picture.tobytes()
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Cleaned:
+        height, lifted = _HEADER.unpack_from(packed)
+        pixels = np.frombuffer(packed, "uint8", offset=_HEADER.size)
+        return cls(pixels.reshape(height, -1, 3), lifted)
+
 
 def clean(path: Path, picture: np.ndarray) -> Cleaned | None:
     """The drawing in a file, or None if its ground is plain after all.
 
-    `picture` is the file as it was first read. Raises StudyError if it shows no paper.
+    `picture` is the file as it was first read. Raises StudyError if it shows no paper. The answer
+    is kept in the user's cache, since every framing of a photo starts from it.
     """
+    cause = describe_cause("cleaned", picture)
+    slot = Slot.find(path, cause)
+    if slot and (kept := next(cache.look_up([slot.key]))):
+        return Cleaned.unpack(packed) if (packed := slot.open(kept)) else None
+    cleaned = _clean(path, picture)
+    if slot and slot == Slot.find(path, cause):  # Or the file changed while it was being read.
+        cache.keep({slot.key: slot.seal(cleaned.pack() if cleaned else b"")})
+    return cleaned
+
+
+def _clean(path: Path, picture: np.ndarray) -> Cleaned | None:
     _import_libraries()
     page, turned = read_page(picture[None]), None
     colour = _as_colour(page)
@@ -44,7 +70,7 @@ def clean(path: Path, picture: np.ndarray) -> Cleaned | None:
         if is_plain(page):
             return turned
     if _needs_no_lifting(colour):
-        ink = np.broadcast_to(1 - np.moveaxis(page.light[0], 0, 2).clip(0, 1), colour.shape)
+        ink = np.broadcast_to(np.moveaxis(page.ink[0], 0, 2) / np.float32(FULL_INK), colour.shape)
         within = without_strays(ink, lifted=False) if page.paper.found else ink
         white = _lay_on_white(within)
         same = within is ink or _frames_alike(page, white)

@@ -10,7 +10,7 @@ import numpy as np
 
 from logo_embed.pictures.array_api import Array, Namespace, apply_if, longer_side, positions
 from logo_embed.pictures.ink import find_ink, inside_edges
-from logo_embed.pictures.paper import FAINTEST_INK, Paper, divide_by_paper
+from logo_embed.pictures.paper import FAINTEST_INK, FULL_INK, Paper, remove_paper
 from logo_embed.pictures.transparency import lay_on_white
 
 _MARGIN = 1.12  # The frame's side over the ink's: room for augmentation to turn the drawing.
@@ -30,14 +30,14 @@ class Framing:
 
 
 class Page(NamedTuple):
-    """Pictures whose paper has been told from their ink. `light` and `shades` are N×C×H×W."""
+    """Pictures whose paper has been told from their ink."""
 
-    shades: Array
-    light: Array
+    shades: Array  # N×C×H×W bytes, which take a quarter of the time that floats would.
+    ink: Array  # The same, from 0 for paper to FULL_INK.
     paper: Paper
     fill: Array
     flat: Array
-    strength: Array  # N×H×W: the ink, without a scanner's dark edge.
+    strength: Array  # N×H×W: the ink from 0 to 1, without a scanner's dark edge.
     darkest: Pair  # Its strongest in each row, and in each column.
     inside: Pair
 
@@ -58,14 +58,17 @@ def read_page(pictures: np.ndarray) -> Page:
 
 def read_shades(shades: Array, xp: Namespace) -> Page:
     """The page of N×C×H×W bytes, grey or RGB."""
-    light, paper, fill, flat = divide_by_paper(shades, xp)
-    strength = 1 - xp.min(light, axis=1)
-    inside = inside_edges(strength, longer_side(light, xp), xp)
+    ink, paper, fill, flat = remove_paper(shades, xp)
+    # By pairs, since TensorFlow takes ten times as long to reduce bytes along an axis.
+    red, green, blue = (ink[:, channel % xp.shape(ink)[1]] for channel in range(3))
+    strength = xp.astype(xp.maximum(xp.maximum(red, green), blue), "float32")
+    strength *= 1 / float(FULL_INK)  # Not a division, which a served graph would round otherwise.
+    inside = inside_edges(strength, longer_side(ink, xp), xp)
     edged = xp.minimum(xp.min(inside[0]), xp.min(inside[1])) < 1
     strength = apply_if(
         edged, lambda x: x * inside[0][:, :, None] * inside[1][:, None], strength, xp
     )
-    return Page(shades, light, paper, fill, flat, strength, _find_darkest(strength, xp), inside)
+    return Page(shades, ink, paper, fill, flat, strength, _find_darkest(strength, xp), inside)
 
 
 def _find_darkest(strength: Array, xp: Namespace) -> Pair:
@@ -74,7 +77,7 @@ def _find_darkest(strength: Array, xp: Namespace) -> Pair:
 
 def locate_ink(page: Page, xp: Namespace) -> tuple[Array, Pair, Array]:
     """The darkest ink, and the centre and the longer side of the box around the drawing."""
-    whole = longer_side(page.light, xp)
+    whole = longer_side(page.ink, xp)
     peak, (top, bottom), (left, right) = find_ink(page.strength, page.darkest, page.fill, whole, xp)
     return peak, ((top + bottom) / 2, (left + right) / 2), xp.maximum(bottom - top, right - left)
 
@@ -91,29 +94,28 @@ def erase(page: Page, unwanted: np.ndarray) -> Page:
     )
     for axis, places in enumerate((rows, columns)):
         unwanted = unwanted.take(places.astype(int), axis, mode="clip")
-    light, strength = np.where(unwanted, 1, page.light), page.strength * ~unwanted
-    return page._replace(light=light, strength=strength, darkest=_find_darkest(strength, np))
+    ink, strength = page.ink * ~unwanted, page.strength * ~unwanted
+    return page._replace(ink=ink, strength=strength, darkest=_find_darkest(strength, np))
 
 
 def frame_page(page: Page, framing: Framing, xp: Namespace = np) -> Array:
-    shades, light, flat, inside = page.shades, page.light, page.flat, page.inside
+    shades, inside = page.shades, page.inside
     peak, centre, extent = locate_ink(page, xp)
-    drawn = (peak > FAINTEST_INK) & (extent > longer_side(light, xp) / 100) & ~flat
+    drawn = (peak > FAINTEST_INK) & (extent > longer_side(shades, xp) / 100) & ~page.flat
 
     if framing.crop:
         # Dust among faint strokes is no darker than they are.
         dusty = xp.any(page.darkest[0] > peak)
-        floor = 1 - xp.maximum(peak, 0.0)[..., None, None]
-        light = apply_if(dusty, lambda x: xp.maximum(x, floor), xp.clip(light, 0.0, 1.0), xp)
-        ink = resample_ink(light, centre, extent * _MARGIN, inside, framing.side, xp)
+        most = xp.astype(peak[..., None, None] * float(FULL_INK) + 0.5, "uint8")
+        ink = apply_if(dusty, lambda x: xp.minimum(x, most), page.ink, xp)
+        ink = resample_ink(ink, centre, extent * _MARGIN, inside, framing.side, xp)
         # Pencil, and a fine pen on a large canvas, come out as strong as a marker.
-        ink = ink / xp.maximum(xp.max(ink, axis=(1, 2, 3), keepdims=True), 0.001)
+        ink = ink / xp.maximum(xp.max(ink, axis=(1, 2, 3), keepdims=True), 0.25)
     else:
-        height, width = (peak * 0 + positions(light, axis, xp)[-1] + 1 for axis in (2, 3))
+        height, width = (peak * 0 + positions(shades, axis, xp)[-1] + 1 for axis in (2, 3))
         everything = inside[0] * 0 + 1, inside[1] * 0 + 1
         centre, extent = (height / 2, width / 2), xp.maximum(height, width)
-        light = xp.astype(shades, "float32") / 255
-        ink = resample_ink(light, centre, extent, everything, framing.side, xp)
+        ink = resample_ink(255 - shades, centre, extent, everything, framing.side, xp) / 255
     ink = xp.clip(ink, 0.0, 1.0) * xp.astype(drawn[..., None, None], "float32")
     framed = 255.5 - ink * np.full((3, 1, 1), 255, "float32")
     framed = xp.astype(xp.transpose(framed, (0, 2, 3, 1)), "uint8")
@@ -128,8 +130,7 @@ def frame_mask(mask: np.ndarray, page: Page, framing: Framing) -> np.ndarray:
         height, width = (np.full((1, 1), length, "float32") for length in mask.shape)
         centre, extent = (height / 2, width / 2), np.maximum(height, width)
     everything = np.ones_like(page.inside[0]), np.ones_like(page.inside[1])
-    light = 1 - mask[None, None].astype("float32")
-    cover = resample_ink(light, centre, extent, everything, framing.side, np)[0, 0]
+    cover = resample_ink(mask[None, None], centre, extent, everything, framing.side, np)[0, 0]
     return cover > max(0.4 * cover.max(), 0.01)
 
 
@@ -146,27 +147,28 @@ def is_blank(framed: Array, xp: Namespace = np) -> Array:
 
 
 def resample_ink(
-    light: Array, centre: Pair, extent: Array, inside: Pair, side: int, xp: Namespace
+    ink: Array, centre: Pair, extent: Array, inside: Pair, side: int, xp: Namespace
 ) -> Array:
-    """From N×C×H×W light, N×C×side×side ink. Rows and columns that are not `inside` have none."""
-    step, shape = extent[..., None, None] / side, xp.shape(light)
-    reach = xp.maximum(1.2 * step, 1.0)
-    offsets = np.arange(side + -side % _BLOCK, dtype="float32")[:, None] - side / 2 + 0.5
+    """From N×C×H×W ink, N×C×side×side floats. Rows and columns not `inside` have none."""
+    step = extent[..., None] / side
+    for middle, kept in zip(centre, inside, strict=True):
+        ink = xp.transpose(_resample_rows(ink, middle, step, kept, side, xp), (0, 1, 3, 2))
+    return ink
 
-    def weigh(wanted: Array, places: Array) -> Array:
-        return xp.clip((reach + 1) / 2 - xp.abs(wanted - places), 0.0, 1.0)
 
-    rows = centre[0][..., None, None] - 0.5 + step * offsets.reshape(-1, _BLOCK, 1)
-    bands = _find_bands(rows, reach, positions(light, 2, xp)[-1] + 1, xp)
-    kept = _take_rows(inside[0][:, None, :, None], bands, xp)[:, 0, :, None, :, 0]
-    down = (weigh(rows, xp.astype(bands[:, :, None], "float32")) * (kept / reach))[:, None]
-    # Taking light from white here, and not before, saves a pass over the whole picture.
-    ink = xp.sum(down, axis=4, keepdims=True) - down @ _take_rows(light, bands, xp)
-    ink = xp.reshape(ink, (shape[0], shape[1], -1, shape[3]))[:, :, :side]
-
-    columns = centre[1][..., None, None] - 0.5 + step * offsets[:side, 0]
-    ink *= inside[1][:, None, None] / reach
-    return ink @ weigh(columns, positions(light, 3, xp)[:, None])
+def _resample_rows(
+    planes: Array, middle: Array, step: Array, kept: Array, side: int, xp: Namespace
+) -> Array:
+    """`side` rows about the middle, a step apart. Each is the mean of the rows within its reach."""
+    reach, shape = xp.maximum(1.2 * step, 1.0)[..., None], xp.shape(planes)
+    offsets = np.arange(side + -side % _BLOCK, dtype="float32") - side / 2 + 0.5
+    rows = (middle[..., None] - 0.5 + step * offsets.reshape(-1, _BLOCK))[..., None]
+    bands = _find_bands(rows, reach, positions(planes, 2, xp)[-1] + 1, xp)
+    apart = xp.abs(rows - xp.astype(bands[:, :, None], "float32"))
+    weights = xp.clip((reach + 1) / 2 - apart, 0.0, 1.0)
+    weights *= _take_rows(kept[:, None, :, None], bands, xp)[:, 0, :, None, :, 0] / reach
+    blocks = weights[:, None] @ xp.astype(_take_rows(planes, bands, xp), "float32")
+    return xp.reshape(blocks, (shape[0], shape[1], -1, shape[3]))[:, :, :side]
 
 
 def _find_bands(rows: Array, reach: Array, height: Array, xp: Namespace) -> Array:

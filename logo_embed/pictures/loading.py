@@ -1,9 +1,10 @@
 """Read and frame many pictures at once."""
 
 import math
+import struct
 from collections import defaultdict
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import batched, compress
 from pathlib import Path
@@ -18,8 +19,8 @@ from logo_embed.pictures.cleaning import clean
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, Page, frame, frame_page, read_page
 from logo_embed.pictures.grounds import is_plain
-from logo_embed.pictures.kept_frames import Frame, Slot, describe_cause
 from logo_embed.pictures.photos import start_networks
+from logo_embed.pictures.sealing import Slot, describe_cause
 from logo_embed.provenance import digest
 from logo_embed.workers import start_workers
 
@@ -29,6 +30,7 @@ _CHUNK = 32
 _KEPT_AT_ONCE = 512
 _SMALL = 64  # A frame's side.
 _PIXELS_AT_ONCE = 600_000  # Enough to spread NumPy's overhead, and few enough to stay cached.
+_HEADER = struct.Struct("32sI??")  # A row's hash and side, and whether it was cleaned and lifted.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,14 +43,16 @@ class FramedFiles:
     cleaned: dict[int, bool]  # The rows that were cleaned, and whether each was `lifted`.
     failures: dict[int, str]
 
-    def take(self, row: int) -> Frame:
-        return Frame(self.pictures[row], self.hashes[row], self.sides[row], self.cleaned.get(row))
+    def pack(self, row: int) -> bytes:
+        fields = self.hashes[row], self.sides[row], row in self.cleaned, self.cleaned.get(row)
+        return _HEADER.pack(*fields) + self.pictures[row].tobytes()
 
-    def put(self, row: int, frame: Frame) -> None:
-        self.pictures[row : row + 1] = frame.picture[None]
-        self.hashes[row], self.sides[row] = frame.hash, frame.side
-        if frame.lifted is not None:
-            self.cleaned[row] = frame.lifted
+    def unpack(self, row: int, packed: bytes) -> None:
+        self.hashes[row], self.sides[row], cleaned, lifted = _HEADER.unpack_from(packed)
+        pixels = np.frombuffer(packed, "uint8", offset=_HEADER.size)
+        self.pictures[row : row + 1] = pixels.reshape(1, *self.pictures.shape[1:])
+        if cleaned:
+            self.cleaned[row] = lifted
 
 
 def frame_files(
@@ -58,15 +62,14 @@ def frame_files(
 
     None stands for an empty canvas. `logos` are never cleaned: their ground is part of them.
     """
-    framed, cause = _make_room(len(paths), framing), describe_cause(framing, logos=logos)
+    framed, cause = _make_room(len(paths), framing), describe_cause("frame", asdict(framing), logos)
     slots, new = [path and Slot.find(path, cause) for path in paths], list[int]()
-    for rows in batched(range(len(paths)), _KEPT_AT_ONCE, strict=False):
-        kept = cache.look_up([slot.key for row in rows if (slot := slots[row])])
-        for row in rows:
-            if (slot := slots[row]) and slot.key in kept:
-                framed.put(row, slot.open(kept[slot.key], framing))
-            else:
-                new.append(row)
+    kept = cache.look_up(slot.key for slot in slots if slot)
+    for row, slot in enumerate(slots):
+        if slot and (found := next(kept)):
+            framed.unpack(row, slot.open(found))
+        else:
+            new.append(row)
     if not logos and any(paths[row] for row in new):
         start_networks()
     files = [paths[row] for row in new]
@@ -74,14 +77,14 @@ def frame_files(
     for part, batch in zip(chunk_slices(len(new), _KEPT_AT_ONCE), batches, strict=True):
         sealed = {}
         for place, row in enumerate(new[part]):
-            framed.put(row, made := batch.take(place))
+            framed.unpack(row, packed := batch.pack(place))
             if place in batch.failures:
                 framed.failures[row] = batch.failures[place]
             # A small frame of a plain picture is made nearly as quickly as it is found.
-            elif (path := paths[row]) and (framing.side > _SMALL or made.lifted is not None):
+            elif (path := paths[row]) and (framing.side > _SMALL or place in batch.cleaned):
                 slot = Slot.find(path, cause)
                 if slot and slot == slots[row]:  # Or the file changed while it was being read.
-                    sealed[slot.key] = slot.seal(made)
+                    sealed[slot.key] = slot.seal(packed)
         cache.keep(sealed)
     return framed
 
@@ -94,7 +97,7 @@ def frame_in_batches(
     *,
     hashed: bool,
 ) -> Generator[FramedFiles]:
-    """The same for `size` files at a time, without the cache. Only `hashed` gives hashes."""
+    """The same for `size` files at a time, keeping no frames. Only `hashed` gives hashes."""
     work = partial(_frame_chunk, framing=framing, hashed=hashed)
     files = list(zip(paths, logos, strict=True))
     count = math.ceil(len(paths) / _CHUNK)

@@ -11,7 +11,7 @@ import numpy as np
 from logo_embed.pictures.array_api import Array, Namespace, apply_if, longer_side, positions
 
 FAINTEST_INK = 0.06
-
+FULL_INK = np.uint8(250)  # It is what a margin for grain leaves of a screen's white.
 
 _GRID = 20
 _SPOTS = np.linspace(0.03, 0.97, _GRID, dtype="float32")  # Clear of a scanner's dark edge.
@@ -20,7 +20,7 @@ _PLACES = np.arange(_GRID * _GRID).reshape(_GRID, _GRID)
 MARGIN = np.setdiff1d(_PLACES, _PLACES[2:-2, 2:-2])  # The two outer rings of spots.
 BLOCKS = _PLACES[:-1, :-1].ravel() + np.array([[0], [1], [_GRID], [_GRID + 1]])  # Squares of four.
 _NEIGHBOURS = np.hstack([(grid[:-1].ravel(), grid[1:].ravel()) for grid in (_PLACES, _PLACES.T)])
-_DIMMEST = 25.0  # Of 255. A fit may fall lower, far from its spots.
+_DIMMEST = 0.1  # Of white. A fit may fall lower, far from its spots.
 _WIDEST_STROKE = 0.012  # Of the picture's longer side. Anything wider is a solid shape.
 
 
@@ -45,8 +45,8 @@ _PRODUCTS = (_TERMS[:, :, None] * _TERMS[:, None]).reshape(-1, 81)
 _CONSTANT = np.eye(9, dtype="float32")[0]
 
 
-def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Paper, Array, Array]:
-    """The share of the paper's light that each pixel gives back: 1 or more for mere grain.
+def remove_paper(pictures: Array, xp: Namespace) -> tuple[Array, Paper, Array, Array]:
+    """The ink, as bytes: FULL_INK × (1 - pixel / paper), and 0 for mere grain.
 
     Also the paper and, as N×1, the ink in a backdrop that is not paper, and whether a picture is
     one flat colour.
@@ -66,15 +66,20 @@ def divide_by_paper(pictures: Array, xp: Namespace) -> tuple[Array, Paper, Array
     # What is not paper, as in a logo that fills its frame, is measured against plain white.
     light = xp.where(is_paper, light + tone * _CONSTANT, _CONSTANT)
     bare = xp.maximum(0.98 - 4 * xp.where(is_paper, grain, 0.0), 0.1)  # What grain leaves of it.
-    light = 255 * bare * light
-    dim = xp.min(2 * light[..., 0] - xp.sum(xp.abs(light), axis=2)) < _DIMMEST
-    paper = apply_if(dim, lambda x: xp.maximum(x, _DIMMEST), _spread(light, pictures, xp), xp)
+    light = 255 / float(FULL_INK) * bare * light
 
-    share = xp.astype(pictures, "float32")
-    share /= paper
+    def divide(pictures: Array) -> Array:
+        share = xp.astype(pictures, "float32")
+        share /= xp.clip(_spread(light, pictures, xp), _DIMMEST, np.inf)
+        share += 0.5
+        return xp.astype(xp.clip(share, 0.0, 255.0), "uint8")
+
+    # On a white canvas, dividing would round every byte back to itself.
+    tinted = xp.max(xp.sum(xp.abs(light - _CONSTANT), axis=2)) > 0.45 / 255
+    ink = FULL_INK - xp.clip(apply_if(tinted, divide, pictures, xp), np.uint8(0), FULL_INK)
     fill = xp.where(is_paper, 0.0, 1 - xp.min(tone, axis=1, keepdims=True))
     flat = _all(brightest - darkest < FAINTEST_INK, xp)
-    return share, Paper(spots, around, fitted, tone, is_paper[..., 0]), fill[..., 0], flat[..., 0]
+    return ink, Paper(spots, around, fitted, tone, is_paper[..., 0]), fill[..., 0], flat[..., 0]
 
 
 def _spread(light: Array, pictures: Array, xp: Namespace) -> Array:

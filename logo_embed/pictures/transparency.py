@@ -19,13 +19,17 @@ def lay_on_white(pictures: Array, xp: Namespace) -> Array:
     colour, alpha = pictures[:, :3], xp.astype(pictures[:, 3:], "float32") / 255
     red, green, blue = (colour[:, i : i + 1] for i in range(3))
     white = (alpha > _SEEN) & (xp.minimum(xp.minimum(red, green), blue) > _WHITE)
-    ink = apply_if(
+    darkened = apply_if(
         xp.any(white),
-        lambda ink: xp.where(_find_white_ink(white, colour, alpha, xp), 255.0, ink),
-        255 - xp.astype(colour, "float32"),
+        lambda x: x * xp.astype(~_find_white_ink(white, colour, alpha, xp), "uint8"),
+        colour,
         xp,
     )
-    return xp.astype(255.5 - ink * alpha, "uint8")
+    # 255 - alpha (255 - colour), rounded. In place, which halves NumPy's time.
+    laid = xp.astype(darkened, "float32")
+    laid *= alpha
+    laid += 255.5 - 255 * alpha
+    return xp.astype(laid, "uint8")
 
 
 def _find_white_ink(white: Array, colour: Array, alpha: Array, xp: Namespace) -> Array:

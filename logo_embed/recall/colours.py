@@ -1,11 +1,11 @@
 """Everyday names for the colours in a picture, and how much of its ink has each."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from PIL import Image
 
+from logo_embed.cache import remember_each
 from logo_embed.likeness.regions import dilate
+from logo_embed.provenance import describe_code, digest
 from logo_embed.recall.records import Swatch
 
 _NAMES = "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black"
@@ -23,10 +23,14 @@ def is_coloured(pictures: np.ndarray) -> np.ndarray:
     return (inked & ~_is_grey(lowest, highest)).sum(axis=(1, 2)) > 0.05 * inked.sum(axis=(1, 2))
 
 
-def list_swatches(pictures: Iterable[np.ndarray]) -> tuple[Swatch, ...]:
+def list_swatches(pictures: np.ndarray) -> tuple[Swatch, ...]:
     """The colours of some framed pictures, each of which weighs the same. Commonest first."""
     sums = np.zeros((len(_NAMES), 4))
-    for counts in map(_count_colours, pictures):
+    keys = [digest("colours", describe_code(), picture) for picture in pictures]
+    for kept in remember_each(
+        keys, lambda new: (_count_colours(pictures[i]).tobytes() for i in new)
+    ):
+        counts = np.frombuffer(kept, "float32").reshape(sums.shape)
         sums += counts / max(counts[:, 3].sum(), 1)
     shares = sums[:, 3] / max(sums[:, 3].sum(), 1e-9)
     swatches = []
@@ -41,7 +45,7 @@ def _count_colours(picture: np.ndarray) -> np.ndarray:
     image = picture[::2, ::2]
     inked = np.minimum(np.minimum(image[..., 0], image[..., 1]), image[..., 2]) < _INKED
     if not len(pixels := image[inked]):
-        return np.zeros((len(_NAMES), 4))
+        return np.zeros((len(_NAMES), 4), "float32")
     hue, _, value = np.asarray(Image.fromarray(pixels[None]).convert("HSV"))[0].T.astype(float)
     names = np.searchsorted(_HUES, hue * 360 / 255) % len(_HUES)
     names[(names == _ORANGE) & (value < 170)] = _BROWN

@@ -16,7 +16,6 @@ from logo_embed.recall.records import Attempt, Recall
 from logo_embed.recall.verdicts import Evidence, Rival, defer_to_grades, judge
 from logo_embed.study.framed import FramedStudy
 from logo_embed.study.lures_and_parts import frame_lures, frame_parts
-from logo_embed.workers import start_workers
 
 _CLEARLY = 0.75  # The nearest version of a logo has at most this share of the next one's cost.
 
@@ -67,11 +66,9 @@ def find_recall(grades: Grades) -> Recall:
     for row, attempt in enumerate(attempts):
         if attempt.version is not None:
             drawn[attempt.version][row] = evidence[row].faults
-    with start_workers(len(versions), processes=False) as pool:
-        logos = tuple(pool.map(partial(overlay, framed), versions, drawn))
     return Recall(
         attempts=tuple(attempts),
-        logos=logos,
+        logos=tuple(map(partial(overlay, framed), versions, drawn, strict=True)),
         absent=None,
         method=_METHOD,
         lures=lure_pictures,

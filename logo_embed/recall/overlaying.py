@@ -35,7 +35,7 @@ def overlay(framed: FramedStudy, version: Version, drawn: Mapping[int, Faults]) 
         average=_average_drawings(pictures, [drawn[row] for row in rows], version.logo),
         surroundings=_zoom_out(reference),
         additions=_map_additions(list(drawn.values())),
-        true_colours=list_swatches([reference]) if graded else (),
+        true_colours=list_swatches(reference[None]) if graded else (),
         used_colours=list_swatches(pictures) if graded else (),
     )
 

@@ -16,12 +16,6 @@ from logo_embed.litert import LiteNetwork, run_litert
 
 
 @pytest.fixture
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    return cache.find_cache_folder() / "results.sqlite"
-
-
-@pytest.fixture
 def litert(stand_in_weights):
     return load_network(stand_in_weights, 48, exact=True)
 
@@ -112,9 +106,9 @@ def test_the_path_for_a_gpu_gives_the_same_features(litert, framed, own_cache, m
     np.testing.assert_allclose(found, run_litert(litert, framed.pictures[:5]), atol=1e-5)
 
 
-def test_only_new_pictures_go_through_the_network(litert, framed, own_cache, monkeypatch):
+def test_only_new_pictures_are_embedded_and_together(litert, framed, own_cache, monkeypatch):
     wanted, counts, run = run_litert(litert, framed.pictures), [], LiteNetwork.__call__
-    Describer(litert)(framed.pictures[:97])
+    Describer(litert)(np.delete(framed.pictures, [0, 50, 99], axis=0))
     monkeypatch.setattr(
         LiteNetwork, "__call__", lambda self, new, task: counts.append(len(new)) or run(self, new)
     )
@@ -164,7 +158,7 @@ def test_the_cache_drops_its_oldest_results_to_stay_within_its_size(own_cache, m
     for key in keys:
         cache.keep({key: bytes(10_000)})
 
-    kept = list(cache.look_up(keys))
+    kept = [key for key, value in zip(keys, cache.look_up(keys), strict=True) if value]
     assert 20 < len(kept) < 50
     assert kept == keys[-len(kept) :]
     assert own_cache.stat().st_size < 600_000

@@ -150,11 +150,11 @@ def test_light_strokes_on_a_dark_canvas_are_not_blank():
 @given(st.integers(1, 90), st.integers(1, 90), st.integers(1, 25), st.integers(0, 99))
 def test_resampling_in_bands_matches_whole_matrices(height, width, side, seed):
     random = np.random.default_rng(seed)
-    light, extent = random.random((2, 3, height, width)), random.uniform(1, 100, (2, 1))
+    ink, extent = random.random((2, 3, height, width)), random.uniform(1, 100, (2, 1))
     centre = [random.uniform(0, length, (2, 1)) for length in (height, width)]
     inside = [random.integers(0, 2, (2, length)) for length in (height, width)]
 
-    result = resample_ink(light, centre, extent, inside, side, np)
+    result = resample_ink(ink, centre, extent, inside, side, np)
 
     for n, step in enumerate(extent[:, 0] / side):
         reach, offsets = max(1.2 * step, 1), (np.arange(side)[:, None] + 0.5 - side / 2) * step
@@ -164,4 +164,4 @@ def test_resampling_in_bands_matches_whole_matrices(height, width, side, seed):
             / reach
             for at, kept in zip(centre, inside, strict=True)
         )
-        np.testing.assert_allclose(result[n], down @ (1 - light[n]) @ across.T, atol=1e-5)
+        np.testing.assert_allclose(result[n], down @ ink[n] @ across.T, atol=1e-5)

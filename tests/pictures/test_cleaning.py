@@ -1,5 +1,9 @@
 """Drawings come off their paper, desk or canvas, and nothing that was drawn stays behind."""
 
+import sqlite3
+import zlib
+from contextlib import closing
+
 import numpy as np
 import pytest
 from grounds import CANVASES, PAPERS, on_desk, on_sheet, shoot
@@ -8,6 +12,7 @@ from hypothesis import strategies as st
 from pictures.test_framing import FISH, LINES, SKETCH
 from PIL import Image, ImageDraw, ImageOps
 
+from logo_embed.pictures import cleaning
 from logo_embed.pictures.cleaning import turn_to_white
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, frame, is_blank
@@ -55,6 +60,27 @@ def similarity(framed, drawing):
 @pytest.mark.parametrize("ground", [*PAPERS, *CANVASES])
 def test_lines_come_off_any_ground(read, ground):
     assert similarity(read((PAPERS | CANVASES)[ground](OUTLINE)), OUTLINE) > 0.97
+
+
+def test_a_photo_is_lifted_once_for_every_framing_and_kept_unreadable(
+    tmp_path, own_cache, monkeypatch
+):
+    PAPERS["squared"](OUTLINE).save(path := tmp_path / "photo.jpg")
+    wanted = frame_files([path], Framing(side=60))
+    own_cache.unlink()
+    frame_files([path], Framing(crop=False))
+    monkeypatch.delattr(cleaning, "lift")
+
+    found = frame_files([path], Framing(side=60))
+
+    assert np.array_equal(found.pictures, wanted.pictures)
+    assert found.cleaned == wanted.cleaned == {0: True}
+    with closing(sqlite3.connect(own_cache)) as store:
+        values = store.execute("SELECT value FROM results").fetchall()
+    assert len(values) == 3
+    for (value,) in values:
+        with pytest.raises(zlib.error):
+            zlib.decompress(value)
 
 
 @pytest.mark.parametrize("ground", ["squared", "askew", "shadow"])

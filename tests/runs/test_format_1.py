@@ -24,7 +24,8 @@ def assert_answers_as_it_did(stored, name):
     wanted = json.loads((stored / "answers.json").read_text())[name]
     for question in ("likeness", "embeddings", "figures"):
         ours, theirs = (np.array(each.pop(question), float) for each in (answers, wanted))
-        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+        # Framing may round a pixel the other way.
+        np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=3e-4)
     # The study has ratings, which now correct a ranking. The stored one is of the grades alone.
     brands = api.score(run=stored / "runs" / name, data=stored / "study").brands
     ranked = sorted(brands, key=lambda each: (-(each.mean_likeness or 0), each.brand))
