@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from PIL import Image
 from logo_embed import api
 from logo_embed.catalogue import MODELS, ObjectiveSpec
 from logo_embed.objectives import triplet
+from logo_embed.simulated import writing
 from logo_embed.training.augmentation import augment
 from logo_embed.training.batches import Batches
 
@@ -29,7 +31,9 @@ def test_the_defaults_learn_five_brands_of_twenty(visnet):
 @pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["tuned", "paper"])
 @pytest.mark.parametrize("model", ["convnet", "deeprank", "ranknet", "vae"])
-def test_each_model_learns_by_each_recipe(model, recipe, study, tmp_path):
+def test_each_model_learns_by_each_recipe(model, recipe, study, tmp_path, request):
+    if model != "vae" and (model, recipe) != ("ranknet", "paper"):  # Those need all six blocks.
+        request.getfixturevalue("one_block")
     epochs = 70 if (model, recipe) == ("vae", "paper") else 40  # It is the slowest to learn.
 
     trained = api.train(model, data=study, out=tmp_path, recipe=recipe, epochs=epochs)
@@ -72,6 +76,7 @@ def test_a_seed_gives_one_model_and_each_training_its_own_version(model, study, 
 @pytest.mark.slow
 def test_the_built_in_study_says_that_it_is_simulated(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(writing, "write_study", partial(writing.write_study, participants=12))
 
     result = cli("train", "--model", "convnet", "--epochs", 2)
 
