@@ -48,7 +48,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
 @click.option("--awkward", type=FOLDER, help="For grounds: the folder of harder.py.")
 @click.option("--release", default="5385a8b", help="For serving and again: the commit to race.")
 @click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run just this part.")
-@click.option("--models", help="For models, precision and largest. Each is MODEL or MODEL:RECIPE.")
+@click.option("--models", help="For models, precision, scaling and largest: MODEL[:RECIPE],...")
 @click.option("--seeds", default=3, type=click.IntRange(1), help="Runs of each judged command.")
 @click.option("--keep", type=FOLDER, help="A folder in which generated inputs last between runs.")
 def main(

@@ -232,7 +232,7 @@ def _lay_out(references: np.ndarray, flat: bool | None) -> _Logo:
     return _Logo(
         distances=np.array([_map_distances(grid) for grid in grids], "float32"),
         edges=(edges / edges.sum(axis=1, keepdims=True)).astype("float32"),
-        flat=are_flat(references) if flat is None else flat,
+        flat=are_flat(references, flat),
     )
 
 

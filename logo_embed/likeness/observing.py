@@ -59,4 +59,4 @@ def judge_references(study: Study, *, colour: bool) -> bool | None:
     pictures = frame_files(paths, framing, logos=True).pictures[:]
     if not (usable := ~is_blank(pictures)).any():
         return None
-    return are_flat(pictures[usable]) if study.flat is None else study.flat
+    return are_flat(pictures[usable], study.flat)

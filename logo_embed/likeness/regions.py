@@ -14,8 +14,13 @@ _HATCHING = 0.1  # Parallel edges in a pixel's width, above which strokes are a 
 _HUES = (0, 30, 55, 80, 165, 195, 240, 285, 360), (0, 40, 80, 135, 160, 220, 245, 300, 360)
 
 
-def are_flat(pictures: np.ndarray) -> bool:
-    """Whether framed references are mostly flat graphics, not photographs or shaded renderings."""
+def are_flat(pictures: np.ndarray, asked: bool | None = None) -> bool:
+    """Whether framed references are mostly flat graphics, not photographs or shaded renderings.
+
+    What the user `asked` overrules how they look.
+    """
+    if asked is not None:
+        return asked
     return bool(np.median([measure_shading(picture) for picture in pictures]) < _FLAT)
 
 

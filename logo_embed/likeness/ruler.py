@@ -60,7 +60,7 @@ def make_ruler(
 ) -> Ruler:
     """The ruler of these framed references. Unless `flat` says what they are, they are judged."""
     references = describe(pictures)[:]
-    flat = are_flat(pictures) if flat is None else flat
+    flat = are_flat(pictures, flat)
     originals = Originals(
         pictures=pictures, features=references, brands=brands, flat=np.full(len(brands), flat)
     )

@@ -68,7 +68,7 @@ def list_options(study: Study) -> dict[str, list[Option]]:
     logos = frame_study(replace(study, drawings=(), checked=True), framing)
     named = inspect_lures_and_parts(study, framing, problems)
     stop_on(problems)
-    if not (are_flat(logos.references) if study.flat is None else study.flat):
+    if not are_flat(logos.references, study.flat):
         raise StudyError(
             f"{study.root / FILE}: the references look like photographs, in which `score` tells no "
             'errors. Set "errors" under [rating] to false or, if they are flat artwork, add --flat.'

@@ -36,7 +36,7 @@ function submitted(form) {
 }
 
 // A browser's store, by this page's link. Where that is blocked or full, the page still works.
-function shelf(store) {
+function openStorage(store) {
   const attempt = (act) => {
     try { return act(window[store]); } catch { return null; }
   };
@@ -47,7 +47,7 @@ function shelf(store) {
     drop: (name) => attempt((s) => s.removeItem(key(name))),
   };
 }
-const browser = shelf("localStorage"), tab = shelf("sessionStorage");
+const browser = openStorage("localStorage"), tab = openStorage("sessionStorage");
 
 class Refusal extends Error {
   constructor(status, message) {
