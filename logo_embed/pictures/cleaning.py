@@ -81,6 +81,8 @@ def _clean(path: Path, picture: np.ndarray) -> Cleaned | None:
         )
     ink, printed, sheet = lift(enlarge_or_shrink(colour))
     if sheet.mean() < _LEAST_SHEET:
+        if _has_white_rim(colour):  # Then all of it is paper.
+            return turned
         raise StudyError(
             f"{path}: no paper or canvas can be made out in the picture. If it shows a drawing, "
             "crop it to the sheet, or photograph it again in better light."
@@ -109,7 +111,11 @@ def _needs_no_lifting(picture: np.ndarray) -> bool:
     grey = np.asarray(Image.fromarray(picture).convert("L"))
     blocks = skimage.util.view_as_windows(grey, 8, 8)
     lightest, darkest = blocks.max(axis=(2, 3)), blocks.min(axis=(2, 3))
-    steps = (lightest - darkest)[(lightest - darkest < 24) & (darkest < 245)]
+    edges = lightest - darkest >= 24
+    if _has_white_rim(picture):
+        # JPEG rings beside strokes, and in a small picture that would pass for grain.
+        edges = scipy.ndimage.maximum_filter(edges, 3)
+    steps = (lightest - darkest)[~edges & (darkest < 245)]
     flat, grainy = np.count_nonzero(steps <= 1), np.count_nonzero(steps > 1)
     few = 0.03 * lightest.size
     screen = grainy < few + flat if np.mean(grey >= 250) > 0.02 else grainy < few < flat / 6
@@ -117,6 +123,12 @@ def _needs_no_lifting(picture: np.ndarray) -> bool:
         return bool(screen)
     # Stripes that were drawn cover more of a picture than ruled lines do.
     return bool(np.mean(fill_strokes(grey) > 0.65 * np.percentile(grey, 95)) < 2 / 3)
+
+
+def _has_white_rim(picture: np.ndarray) -> bool:
+    """Whether most of its outermost pixels are as white as only a screen or a scanner gives."""
+    rim = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+    return bool(np.median(rim.min(axis=1)) >= 245)
 
 
 def _is_ruled(grey: np.ndarray) -> bool:

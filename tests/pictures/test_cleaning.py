@@ -17,6 +17,7 @@ from logo_embed.pictures.cleaning import turn_to_white
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, frame, is_blank
 from logo_embed.pictures.loading import frame_files
+from logo_embed.pictures.photos import Lifted
 from logo_embed.pictures.straightening import straighten
 
 OUTLINE = Image.fromarray(LINES.astype("uint8"))
@@ -140,6 +141,34 @@ def test_a_plain_ground_is_only_framed(read, name, suffix, tmp_path):
     alone = frame(read_picture(tmp_path / f"drawing{suffix}")[None], Framing())
     assert not framed.cleaned
     np.testing.assert_allclose(framed.pictures[:], alone, atol=1)
+
+
+@pytest.fixture
+def small_jpegs(study, tmp_path, own_cache):
+    """As if cut from a contact sheet, so that JPEG's blocks lie anywhere."""
+    files = sorted(study.glob("drawings/*/*"))
+    paths = [tmp_path / f"{number}.png" for number in range(len(files))]
+    for file, path in zip(files, paths, strict=True):
+        Image.open(file).convert("RGB").resize((100, 100)).save(path, "JPEG", quality=60)
+        Image.open(path).crop((3, 2, 100, 100)).save(path)
+    return paths
+
+
+def test_the_ringing_of_a_small_jpeg_is_not_taken_for_grain(small_jpegs, monkeypatch):
+    monkeypatch.delattr(cleaning, "lift")
+
+    assert not any(frame_files(small_jpegs, Framing()).cleaned.values())
+
+
+def test_a_drawing_on_white_is_kept_where_no_sheet_is_found(small_jpegs, monkeypatch):
+    nothing = Lifted(np.zeros((9, 9, 3)), np.zeros((9, 9)), np.zeros((4, 4), bool))
+    monkeypatch.setattr(cleaning, "_needs_no_lifting", lambda _: False)
+    monkeypatch.setattr(cleaning, "lift", lambda _: nothing)
+
+    framed = frame_files(small_jpegs, Framing())
+
+    assert not framed.failures
+    assert np.array_equal(framed.pictures, frame_files(small_jpegs, Framing(), logos=True).pictures)
 
 
 def test_a_reference_keeps_its_dark_ground(read):
