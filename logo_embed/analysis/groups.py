@@ -64,6 +64,8 @@ def _check_column(study: Study, by: str) -> Grouping:
     grouping = sort_into_groups(study, column)
     if not 2 <= len(groups := grouping.names) <= MAX_GROUPS:
         held = f"{len(groups):,} different values" if groups[1:] else "only one value"
+        if empty := sum(not drawing.extras.get(column) for drawing in study.drawings):
+            held += f", and is empty for {empty:,} of {len(study.drawings):,} attempts"
         raise UsageError(
             f"--by: the column {quote(column)} holds {held}. "
             f"Use a column that sorts the drawings into 2 to {MAX_GROUPS} groups, "

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,7 @@ class Merger:
         self._addition = addition
         self._renamed: dict[str, str] = {}
         self._outvoted = 0  # Ratings that differ from those that the study has.
+        self._unrecorded: dict[str, Row] = {}  # By file, cells that its rows have no value for.
         self._attempts: dict[object, ExistingDrawing] = {}
         self._claimed: set[ExistingDrawing] = set()  # Each stands for one entry only.
         self._located = 0  # New pictures that had a GPS position.
@@ -107,6 +109,13 @@ class Merger:
         if count := self._outvoted:
             result.notes.append(
                 f"The study has other ratings for {count:,} of these drawings, and keeps them."
+            )
+        drop_logs(cells := list(self._unrecorded.values()))
+        if columns := sorted(set(chain(*cells))):
+            result.notes.append(
+                f"An import changes no row, so the table still has no "
+                f"{', '.join(map(quote, columns[:3]))}{', ...' * (len(columns) > 3)} for "
+                f"{sum(map(bool, cells)):,} of these drawings. Add that in a spreadsheet."
             )
 
     def _add(self, entry: Entry) -> None:
@@ -221,6 +230,9 @@ class Merger:
         if (tells_more or not known.rows) and (known.file, rater, rating) not in self._rows:
             self._rows.add((known.file, rater, rating))
             self._addition.rows.append(fields | {"file": known.file, "rating": rating})
+        elif known.rows:
+            told = {*RATING_COLUMNS, *map(name_key, chain(*known.rows.values()))}
+            self._unrecorded[known.file] = {c: fields[c] for c in fields if name_key(c) not in told}
 
     def _add_nothing_drawn(self, entry: Entry, fields: Row, folder: Path) -> None:
         brand = name_key(folder.name)

@@ -186,7 +186,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def list_origins(listener: socket.socket) -> list[str]:
-    """Where it can be reached. On every address, those that other computers can use come first."""
+    """Where it can be reached. On every address, only those that other computers can use."""
     host, port = listener.getsockname()[:2]
     hosts = [host]
     if host in ("0.0.0.0", "::"):
@@ -197,7 +197,7 @@ def list_origins(listener: socket.socket) -> list[str]:
             ip for ip in found if isinstance(ip, str) and not ip.startswith(("127.", "169.254."))
         ]
         hosts.sort(key=lambda ip: not ip.startswith(("192.168.", "10.")))
-        hosts = [*hosts, "127.0.0.1"] if host == "0.0.0.0" else ["::1"]
+        hosts = (hosts or ["127.0.0.1"]) if host == "0.0.0.0" else ["::1"]
     return [f"http://{f'[{each}]' if ':' in each else each}:{port}" for each in hosts]
 
 

@@ -139,6 +139,18 @@ def test_a_form_with_no_box_or_with_two_is_listed(tmp_path):
     assert "2_1_a.jpg: the form has several boxes" in result.unused[1]
 
 
+def test_a_column_that_earlier_drawings_do_not_gain_is_named(tmp_path):
+    def add(wave, pattern):
+        (folder := tmp_path / f"scans/wave{wave}").mkdir(parents=True, exist_ok=True)
+        scribble(wave).save(folder / f"p{wave}_acme.png")
+        return api.import_files(tmp_path / "scans", pattern=pattern, data=tmp_path / "study").notes
+
+    assert not add(1, "wave1/{participant}_{brand}")
+    for _ in range(2):
+        (note,) = add(2, "wave{wave}/{participant}_{brand}")
+        assert 'still has no "wave" for 1 of these' in note
+
+
 def test_forms_are_not_added_again_however_they_are_cut(tmp_path):
     forms = [make_form(scribble(0)), make_form(None)]
     before = snapshot(import_forms(tmp_path, forms).root)
