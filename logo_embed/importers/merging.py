@@ -26,7 +26,7 @@ from logo_embed.importers.logs import drop_logs
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, frame, is_blank
 from logo_embed.study.journal import Addition, adding_to
-from logo_embed.study.names import as_cell, is_missing, name_key, quote
+from logo_embed.study.names import as_cell, is_missing, list_first, name_key, quote
 from logo_embed.study.tables.table import Row
 
 _MOST_CAUSES = 20
@@ -99,7 +99,7 @@ class Merger:
         if files := self._still_located:
             result.notes.append(
                 f"Photos that the study already had with their GPS position: {len(files):,} "
-                f"({', '.join(files[:3])}{', ...' * (len(files) > 3)}). To drop it, delete them "
+                f"({list_first(files, 3)}). To drop it, delete them "
                 "from the study and import again. Their rows stay."
             )
         result.notes += [
@@ -113,8 +113,8 @@ class Merger:
         drop_logs(cells := list(self._unrecorded.values()))
         if columns := sorted(set(chain(*cells))):
             result.notes.append(
-                f"An import changes no row, so the table still has no "
-                f"{', '.join(map(quote, columns[:3]))}{', ...' * (len(columns) > 3)} for "
+                "An import changes no row, so the table still has no "
+                f"{list_first([*map(quote, columns)], 3)} for "
                 f"{sum(map(bool, cells)):,} of these drawings. Add that in a spreadsheet."
             )
 

@@ -2,7 +2,7 @@
 
 from logo_embed.importers.entries import Imported
 from logo_embed.report.formatting import format_table
-from logo_embed.study.names import count_of
+from logo_embed.study.names import count_of, list_first
 
 _BLANKS_SHOWN = 10
 
@@ -16,7 +16,7 @@ def format_imported(imported: Imported) -> str:
     if imported.present:
         lines.append(f"In the study already, and left as they are: {len(set(imported.present)):,}.")
     if blank := imported.blank:
-        shown = ", ".join(blank[:_BLANKS_SHOWN]) + ", ..." * (len(blank) > _BLANKS_SHOWN)
+        shown = list_first(blank, _BLANKS_SHOWN)
         lines.append(f"Blank, and so graded lowest: {len(blank):,} ({shown}).")
     if imported.drew_nothing:
         lines.append(f"Asked but drew nothing, and so graded lowest: {imported.drew_nothing:,}.")

@@ -52,6 +52,11 @@ def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def list_first(names: list[str], most: int) -> str:
+    """As in "a, b, c, ...", where there are more than `most`."""
+    return ", ".join(names[:most]) + ", ..." * (len(names) > most)
+
+
 def as_spreadsheet_text(text: str) -> str:
     """A name for a CSV cell. One that a spreadsheet would run as a formula gets an apostrophe."""
     runs = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(_FORMULA_SIGNS)
