@@ -11,14 +11,13 @@ import scipy
 import skimage
 from PIL import Image
 
-from logo_embed import cache
 from logo_embed.errors import StudyError
 from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Page, locate_ink, read_page
 from logo_embed.pictures.grounds import is_dull, is_plain, needs_turning
 from logo_embed.pictures.paper import FULL_INK
 from logo_embed.pictures.photos import PHOTO_SIDE, enlarge_or_shrink, fill_strokes, lift, resize
-from logo_embed.pictures.sealing import Slot, describe_cause
+from logo_embed.pictures.sealing import Slot, describe_cause, seal, unseal
 from logo_embed.pictures.straightening import straighten
 from logo_embed.pictures.strays import without_strays
 
@@ -50,13 +49,11 @@ def clean(path: Path, picture: np.ndarray) -> Cleaned | None:
     `picture` is the file as it was first read. Raises StudyError if it shows no paper. The answer
     is kept in the user's cache, since every framing of a photo starts from it.
     """
-    cause = describe_cause("cleaned", picture)
-    slot = Slot.find(path, cause)
-    if slot and (kept := next(cache.look_up([slot.key]))):
-        return Cleaned.unpack(packed) if (packed := slot.open(kept)) else None
+    slot = Slot.find(path, describe_cause("cleaned", picture))
+    if (kept := next(unseal([slot]))) is not None:
+        return Cleaned.unpack(kept) if kept else None
     cleaned = _clean(path, picture)
-    if slot and slot == Slot.find(path, cause):  # Or the file changed while it was being read.
-        cache.keep({slot.key: slot.seal(cleaned.pack() if cleaned else b"")})
+    seal({slot: cleaned.pack() if cleaned else b""})
     return cleaned
 
 

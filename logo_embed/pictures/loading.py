@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-from logo_embed import cache
 from logo_embed.arrays import LargeArray, allocate, chunk_slices
 from logo_embed.console import progress_bar
 from logo_embed.errors import StudyError
@@ -20,7 +19,7 @@ from logo_embed.pictures.decoding import read_picture
 from logo_embed.pictures.framing import Framing, Page, frame, frame_page, read_page
 from logo_embed.pictures.grounds import is_plain
 from logo_embed.pictures.photos import start_networks
-from logo_embed.pictures.sealing import Slot, describe_cause
+from logo_embed.pictures.sealing import Slot, describe_cause, seal, unseal
 from logo_embed.provenance import digest
 from logo_embed.workers import start_workers
 
@@ -64,10 +63,9 @@ def frame_files(
     """
     framed, cause = _make_room(len(paths), framing), describe_cause("frame", asdict(framing), logos)
     slots, new = [path and Slot.find(path, cause) for path in paths], list[int]()
-    kept = cache.look_up(slot.key for slot in slots if slot)
-    for row, slot in enumerate(slots):
-        if slot and (found := next(kept)):
-            framed.unpack(row, slot.open(found))
+    for row, kept in enumerate(unseal(slots)):
+        if kept:
+            framed.unpack(row, kept)
         else:
             new.append(row)
     if not logos and any(paths[row] for row in new):
@@ -75,17 +73,15 @@ def frame_files(
     files = [paths[row] for row in new]
     batches = frame_in_batches(files, [logos] * len(new), framing, _KEPT_AT_ONCE, hashed=True)
     for part, batch in zip(chunk_slices(len(new), _KEPT_AT_ONCE), batches, strict=True):
-        sealed = {}
+        made = {}
         for place, row in enumerate(new[part]):
             framed.unpack(row, packed := batch.pack(place))
             if place in batch.failures:
                 framed.failures[row] = batch.failures[place]
             # A small frame of a plain picture is made nearly as quickly as it is found.
-            elif (path := paths[row]) and (framing.side > _SMALL or place in batch.cleaned):
-                slot = Slot.find(path, cause)
-                if slot and slot == slots[row]:  # Or the file changed while it was being read.
-                    sealed[slot.key] = slot.seal(packed)
-        cache.keep(sealed)
+            elif framing.side > _SMALL or place in batch.cleaned:
+                made[slots[row]] = packed
+        seal(made)
     return framed
 
 
