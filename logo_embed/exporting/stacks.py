@@ -18,7 +18,7 @@ from logo_embed.pictures.transparency import lay_on_white
 Framed = tuple[tf.Tensor, tf.Tensor]  # N×side×side×3 bytes, and whether each ground is plain.
 
 # Few enough to stay cached, and for stacks to share the cores. A picture that is shrunk goes alone.
-_PIXELS_AT_ONCE = 300_000
+_PIXELS_AT_ONCE = 600_000
 
 
 class Framer:

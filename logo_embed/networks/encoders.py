@@ -25,10 +25,12 @@ def build_trilinear(
     ones learn to stand alone, and their steadier view of shape brings grades closer to people's.
     """
     pictures, ink = _take_pictures(side, colour)
+    half = layers.AveragePooling2D(2, name="half_shrink")(ink)
+    quarter = layers.AveragePooling2D(2, name="quarter_shrink")(half)
     paths = [
         _apply_deep(ink),
-        _apply_shallow(ink, shrink=2, stride=2, pool=3, name="half"),
-        _apply_shallow(ink, shrink=4, stride=2, pool=2, name="quarter"),
+        _apply_shallow(half, pool=3, name="half"),
+        _apply_shallow(quarter, pool=2, name="quarter"),
     ]
     paths = [layers.UnitNormalization(dtype="float32")(path) for path in paths]
     if dropout:
@@ -66,11 +68,8 @@ def _apply_deep(x: keras.KerasTensor) -> keras.KerasTensor:
     return layers.Flatten(name="deep")(x)
 
 
-def _apply_shallow(
-    x: keras.KerasTensor, *, shrink: int, stride: int, pool: int, name: str
-) -> keras.KerasTensor:
-    x = layers.AveragePooling2D(shrink, name=f"{name}_shrink")(x)
-    x = layers.ReLU(name=f"{name}_relu")(apply_conv(x, 32, 8, stride=stride, name=name))
+def _apply_shallow(x: keras.KerasTensor, *, pool: int, name: str) -> keras.KerasTensor:
+    x = layers.ReLU(name=f"{name}_relu")(apply_conv(x, 32, 8, stride=2, name=name))
     x = layers.MaxPooling2D(pool, padding="same", name=f"{name}_pool")(x)
     return layers.Flatten(name=name)(x)
 

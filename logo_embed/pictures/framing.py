@@ -152,23 +152,23 @@ def resample_ink(
     """From N×C×H×W ink, N×C×side×side floats. Rows and columns not `inside` have none."""
     step = extent[..., None] / side
     for middle, kept in zip(centre, inside, strict=True):
-        ink = xp.transpose(_resample_rows(ink, middle, step, kept, side, xp), (0, 1, 3, 2))
+        ink = xp.transpose(_resample_rows(ink, middle, step, kept, side, xp), (0, 2, 3, 1))
     return ink
 
 
 def _resample_rows(
     planes: Array, middle: Array, step: Array, kept: Array, side: int, xp: Namespace
 ) -> Array:
-    """`side` rows about the middle, a step apart. Each is the mean of the rows within its reach."""
+    """N×side×C×W: rows about the middle, a step apart, each the mean of those within its reach."""
     reach, shape = xp.maximum(1.2 * step, 1.0)[..., None], xp.shape(planes)
     offsets = np.arange(side + -side % _BLOCK, dtype="float32") - side / 2 + 0.5
     rows = (middle[..., None] - 0.5 + step * offsets.reshape(-1, _BLOCK))[..., None]
     bands = _find_bands(rows, reach, positions(planes, 2, xp)[-1] + 1, xp)
     apart = xp.abs(rows - xp.astype(bands[:, :, None], "float32"))
     weights = xp.clip((reach + 1) / 2 - apart, 0.0, 1.0)
-    weights *= _take_rows(kept[:, None, :, None], bands, xp)[:, 0, :, None, :, 0] / reach
-    blocks = weights[:, None] @ xp.astype(_take_rows(planes, bands, xp), "float32")
-    return xp.reshape(blocks, (shape[0], shape[1], -1, shape[3]))[:, :, :side]
+    weights *= _take_rows(kept[:, None, :, None], bands, xp)[:, :, None, :, 0] / reach
+    blocks = weights @ xp.astype(_take_rows(planes, bands, xp), "float32")
+    return xp.reshape(blocks, (shape[0], -1, shape[1], shape[3]))[:, :side]
 
 
 def _find_bands(rows: Array, reach: Array, height: Array, xp: Namespace) -> Array:
@@ -179,7 +179,8 @@ def _find_bands(rows: Array, reach: Array, height: Array, xp: Namespace) -> Arra
 
 
 def _take_rows(planes: Array, bands: Array, xp: Namespace) -> Array:
-    """Each picture's own bands of N×C×H×W planes, as N×C×blocks×band×W."""
+    """Each picture's own bands of N×C×H×W planes, as N×blocks×band×CW."""
     shape = xp.shape(planes)
-    starts = xp.reshape(xp.arange(shape[0] * shape[1]) * shape[2], (-1, shape[1], 1, 1))
-    return xp.take(xp.reshape(planes, (-1, shape[3])), starts + bands[:, None], axis=0)
+    starts = xp.reshape(xp.arange(shape[0] * shape[1]) * shape[2], (-1, 1, 1, shape[1]))
+    rows = xp.take(xp.reshape(planes, (-1, shape[3])), starts + bands[..., None], axis=0)
+    return xp.reshape(rows, (shape[0], xp.shape(bands)[1], xp.shape(bands)[2], shape[1] * shape[3]))
