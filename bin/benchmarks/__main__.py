@@ -18,6 +18,7 @@ from benchmarks.recall import measure_recall
 from benchmarks.scaling import measure_largest, measure_scaling
 from benchmarks.scoring import measure_growth, measure_repeats
 from benchmarks.training import measure_models, measure_precisions, race_peers
+from benchmarks.unknown import measure_unknown_brands
 from logo_embed.report.formatting import format_number, format_table
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -33,6 +34,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "pages": measure_pages,
     "embedding": measure_embedding,
     "serving": measure_serving,
+    "unknown": measure_unknown_brands,
     "again": measure_repeats,
     "scaling": measure_scaling,
     "growth": measure_growth,

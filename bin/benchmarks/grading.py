@@ -43,13 +43,13 @@ def measure_grading(bench: Bench) -> Iterator[Row]:
     # The judge's held-out participants, as a study of their own for it to score.
     people = set(sorted({row["participant"] for row in table})[::4])
     quarter = bench.scratch / "quarter"
-    _write([row for row in table if row["participant"] in people], quarter / "ratings.csv")
+    write_table([row for row in table if row["participant"] in people], quarter / "ratings.csv")
 
     def score(*options: object, rated: list[bool] | None = None) -> dict[str, float]:
         if rated is not None:
             pairs = zip(table, rated, strict=True)
             fewer = [row if kept else row | {"rating": ""} for row, kept in pairs]
-            options += "--ratings", _write(fewer, bench.scratch / "fewer.csv")
+            options += "--ratings", write_table(fewer, bench.scratch / "fewer.csv")
         cost, _ = run(PRODUCT, "score", "--data", bench.study, "--out", out, *options)
         figures = {"fine, quarter": bench.judge(out / "likeness.csv", quarter)["fine"]}
         if "--run" not in options:
@@ -86,7 +86,7 @@ def read_table(path: Path) -> Table:
     return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
-def _write(table: Table, path: Path) -> Path:
+def write_table(table: Table, path: Path) -> Path:
     path.parent.mkdir(exist_ok=True)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(table[0]))

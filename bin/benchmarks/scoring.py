@@ -51,7 +51,8 @@ def measure_growth(bench: Bench) -> Iterator[Row]:
 
 
 def _score(bench: Bench, study: Path) -> dict[str, float]:
-    return run(PRODUCT, "score", "--data", study, "--out", bench.scratch / "scores")[0]
+    cost, _ = run(PRODUCT, "score", "--data", study, "--out", out := bench.scratch / "scores")
+    return cost | {"the report's MB": (out / "report.html").stat().st_size / 1e6}
 
 
 def _slow_down(busy: dict[str, float], alone: dict[str, float]) -> dict[str, float]:
