@@ -62,7 +62,7 @@ def frame_files(
     None stands for an empty canvas. `logos` are never cleaned: their ground is part of them.
     """
     framed, cause = _make_room(len(paths), framing), describe_cause("frame", asdict(framing), logos)
-    slots, new = [path and Slot.find(path, cause) for path in paths], list[int]()
+    slots, new = [Slot.find(path, cause) if path else None for path in paths], list[int]()
     for row, kept in enumerate(unseal(slots)):
         if kept:
             framed.unpack(row, kept)
