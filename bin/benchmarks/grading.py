@@ -41,7 +41,7 @@ def measure_grading(bench: Bench) -> Iterator[Row]:
     """Every figure is of cross-fitted grades, or of participants that a saved model never saw."""
     table, out = read_table(bench.study / "ratings.csv"), bench.scratch / "scores"
     # The judge's held-out participants, as a study of their own for it to score.
-    people = set(sorted({row["participant"] for row in table})[::4])
+    people = find_held_out(table)
     quarter = bench.scratch / "quarter"
     write_table([row for row in table if row["participant"] in people], quarter / "ratings.csv")
 
@@ -80,6 +80,11 @@ def _judge_ranking(brands: Table, ratings: Table) -> float:
         for brand in brands
     ]
     return scipy.stats.spearmanr([float(brand["mean_likeness"]) for brand in brands], means)[0]
+
+
+def find_held_out(ratings: Table) -> set[str]:
+    """Every fourth participant, as the judge holds them out."""
+    return set(sorted({row["participant"] for row in ratings})[::4])
 
 
 def read_table(path: Path) -> Table:

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.bench import PRODUCT, Bench, Row, run
-from benchmarks.grading import read_table, write_table
+from benchmarks.grading import find_held_out, read_table, write_table
 from benchmarks.inputs import make_study
 
 # Of objects32. No chair is trained on, but other dogs, birds and cars are.
@@ -20,7 +20,7 @@ def measure_unknown_brands(bench: Bench) -> Iterator[Row]:
     if not (bench.study / "drawings/woven").exists():
         return
     table, part = read_table(bench.study / "ratings.csv"), bench.scratch / "known"
-    held = set(sorted({row["participant"] for row in table})[::4])
+    held = find_held_out(table)
     groups: dict[str, list[Path]] = {"known": [], "chairs": [], "look-alikes": []}
     training = []
     for row in table:
