@@ -12,6 +12,7 @@ from benchmarks.bench import Bench, Row, empty_cache
 from benchmarks.embedding import measure_embedding, measure_serving
 from benchmarks.grading import measure_grading, race_script
 from benchmarks.grounds import measure_grounds
+from benchmarks.intervals import measure_intervals
 from benchmarks.pages import measure_pages
 from benchmarks.planted import measure_planted_errors
 from benchmarks.recall import measure_recall
@@ -31,6 +32,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "planted": measure_planted_errors,
     "recall": measure_recall,
     "grounds": measure_grounds,
+    "intervals": measure_intervals,
     "pages": measure_pages,
     "embedding": measure_embedding,
     "serving": measure_serving,
