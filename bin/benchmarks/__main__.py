@@ -4,12 +4,11 @@ import tempfile
 from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
-from statistics import fmean
 
 import click
 
-from benchmarks.bench import Bench, Row, empty_cache
-from benchmarks.embedding import measure_embedding, measure_serving
+from benchmarks.bench import Bench, Row, average, empty_cache
+from benchmarks.embedding import measure_embedding, measure_saved_likeness, measure_serving
 from benchmarks.grading import measure_grading, race_script
 from benchmarks.grounds import measure_grounds
 from benchmarks.intervals import measure_intervals
@@ -18,7 +17,7 @@ from benchmarks.planted import measure_planted_errors
 from benchmarks.recall import measure_recall
 from benchmarks.scaling import measure_largest, measure_scaling
 from benchmarks.scoring import measure_growth, measure_repeats
-from benchmarks.training import measure_models, measure_precisions, race_peers
+from benchmarks.training import measure_comparison, measure_models, measure_precisions, race_peers
 from benchmarks.unknown import measure_unknown_brands
 from logo_embed.report.formatting import format_number, format_table
 
@@ -27,6 +26,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "peers": race_peers,
     "models": measure_models,
     "precision": measure_precisions,
+    "compare": measure_comparison,
     "script": race_script,
     "grading": measure_grading,
     "planted": measure_planted_errors,
@@ -36,6 +36,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "pages": measure_pages,
     "embedding": measure_embedding,
     "serving": measure_serving,
+    "likeness": measure_saved_likeness,
     "unknown": measure_unknown_brands,
     "again": measure_repeats,
     "scaling": measure_scaling,
@@ -52,7 +53,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
 @click.option("--awkward", type=FOLDER, help="For grounds: the folder of harder.py.")
 @click.option("--release", default="5385a8b", help="For serving and again: the commit to race.")
 @click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run just this part.")
-@click.option("--models", help="For models, precision, scaling and largest: MODEL[:RECIPE],...")
+@click.option("--models", help="For models, precision and largest: MODEL[:RECIPE],...")
 @click.option("--seeds", default=3, type=click.IntRange(1), help="Runs of each judged command.")
 @click.option("--keep", type=FOLDER, help="A folder in which generated inputs last between runs.")
 def main(
@@ -93,10 +94,7 @@ def tabulate(rows: Iterable[Row]) -> str:
     for name, figures in rows:
         click.echo(f"{name}: {' '.join(map(format_number, figures.values()))}", err=True)
         runs.setdefault(name, []).append(figures)
-    means = {
-        name: {key: fmean(figures[key] for figures in each) for key in each[0]}
-        for name, each in runs.items()
-    }
+    means = {name: average(each) for name, each in runs.items()}
     columns = list(dict.fromkeys(chain.from_iterable(means.values())))
     table = [
         [name, *(format_number(row.get(key)) for key in columns)] for name, row in means.items()

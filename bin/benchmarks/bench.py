@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 from unittest import mock
 
@@ -58,6 +59,10 @@ def empty_cache() -> Iterator[None]:
         hub = huggingface_hub.constants.HF_HOME
         with mock.patch.dict(os.environ, XDG_CACHE_HOME=folder, HF_HOME=hub):
             yield
+
+
+def average(runs: list[dict[str, float]]) -> dict[str, float]:
+    return {key: fmean(figures[key] for figures in runs) for key in runs[0]}
 
 
 def race(ours: dict[str, float], theirs: dict[str, float]) -> dict[str, float]:

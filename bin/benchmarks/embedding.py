@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.bench import PRODUCT, Bench, Row, race, run
+from benchmarks.bench import PRODUCT, Bench, Row, empty_cache, race, run
 from benchmarks.inputs import make_photos, make_study, repeat_drawings
 
 _SCRIPT = Path(__file__).with_name("embedders.py")
@@ -55,6 +55,23 @@ def measure_serving(bench: Bench) -> Iterator[Row]:
                 _time_warm("saved-model", each / "1", study / "drawings") for each in (ours, theirs)
             )
             yield study.name, race(*costs)
+
+
+def measure_saved_likeness(bench: Bench) -> Iterator[Row]:
+    """The `likeness` model, trained and then used through each interface."""
+    study, version = make_study(bench.inputs, 360), bench.scratch / "likeness/1"
+    drawings, results = study / "drawings", bench.scratch / "graded"
+    for command in (
+        ("train", "--model", "likeness", "--data", study, "--out", version.parent),
+        ("score", "--run", version, "--data", study, "--out", results),
+        ("embed", "--run", version, drawings, "--out", bench.scratch / "e.npz"),
+        ("search", "--run", version, min(drawings.glob("*/*"))),
+    ):
+        with empty_cache():  # Or each would find the features that the one before had kept.
+            cost, _ = run(PRODUCT, *command)
+        yield command[0], cost
+    yield "API", _time_warm("api", version, drawings)
+    yield "SavedModel", _time_warm("saved-model", version, drawings)
 
 
 def _time_warm(way: str, version: Path, path: Path) -> dict[str, float]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 
-from benchmarks.bench import Bench, Row
+from benchmarks.bench import Bench, Row, average
 from logo_embed import api
 from logo_embed.analysis.correction import plan_correction
 from logo_embed.analysis.ranking import BrandScore, rank_brands
@@ -20,6 +19,8 @@ def measure_intervals(bench: Bench) -> Iterator[Row]:
     """The study must be rated throughout. Its grades are learnt from brands, and see no rating."""
     grades = api.score(data=bench.study, learn_from="brands").grades
     brands, people = grades.framed.brands, grades.framed.groups
+    means = brand_means(grades.framed.ratings, brands)
+    truths = dict(zip(grades.framed.study.brands, means, strict=True))
     rng = np.random.default_rng(0)
 
     def choose(population: np.ndarray, count: int) -> np.ndarray:
@@ -36,16 +37,16 @@ def measure_intervals(bench: Bench) -> Iterator[Row]:
         ),
     }
     for name, sample in designs.items():
-        tries = [_try_sample(grades, np.isin(rows, sample())) for _ in range(_SAMPLES)]
+        tries = [_try_sample(grades, np.isin(rows, sample()), truths) for _ in range(_SAMPLES)]
         used = [figures for figures in tries if figures]
-        means = {key: fmean(figures[key] for figures in used) for key in used[0]}
-        yield name, means | {"samples called unfair": len(tries) - len(used)}
+        yield name, average(used) | {"samples called unfair": len(tries) - len(used)}
 
 
-def _try_sample(grades: Grades, rated: np.ndarray) -> dict[str, float] | None:
+def _try_sample(
+    grades: Grades, rated: np.ndarray, truths: dict[str, float]
+) -> dict[str, float] | None:
     """None if `score` would not use these ratings."""
     framed = grades.framed
-    truths = dict(zip(framed.study.brands, brand_means(framed.ratings, framed.brands), strict=True))
     fewer = replace(grades, framed=replace(framed, ratings=np.where(rated, framed.ratings, np.nan)))
     correction, _ = plan_correction(fewer, (), 0)
     if correction is None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.bench import PRODUCT, Bench, Row, empty_cache, run
+from benchmarks.bench import PRODUCT, Bench, Row, run
 from benchmarks.inputs import make_study
 
 _BROWSER_FLAGS = (
@@ -45,11 +45,6 @@ def measure_scaling(bench: Bench) -> Iterator[Row]:
     yield "score --run", grow(*command("score", "--run", visnet, writes=True))
     yield "score --run, API", grow(*call("score(run=run, data=data, out=out)"))
     yield "opening the report", grow(*(_open(out / "report.html", bench.scratch) for out in outs))
-    if "likeness" in (bench.models or ["likeness"]):
-        likeness = bench.scratch / "likeness"
-        with empty_cache():  # Or the smaller study would be graded from what training kept.
-            run(PRODUCT, "train", "--model", "likeness", "--data", studies[0], "--out", likeness)
-        yield "score --run, likeness", grow(*command("score", "--run", likeness, writes=True))
 
 
 def measure_largest(bench: Bench) -> Iterator[Row]:

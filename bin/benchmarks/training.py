@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from benchmarks.bench import PRODUCT, Bench, Row, peer_python, run
+from benchmarks.inputs import make_study
 from logo_embed.catalogue import PRECISIONS
 
 _MODELS = ["convnet", "visnet", "ranknet", "vae", "likeness", "deeprank:paper"]
@@ -61,6 +62,14 @@ def measure_precisions(bench: Bench) -> Iterator[Row]:
         for precision in PRECISIONS[1:]:
             for seed in bench.seeds:
                 yield f"{model}, {precision}", bench.train(model, seed, "--precision", precision)
+
+
+def measure_comparison(bench: Bench) -> Iterator[Row]:
+    """The paper's experiment at the paper's size, with a run of each model for each seed."""
+    study, out = make_study(bench.inputs, 1440), bench.scratch / "comparison"
+    command = "compare", "--data", study, "--runs", len(bench.seeds), "--out", out
+    yield "compare", run(PRODUCT, *command)[0]
+    yield "compare again", run(PRODUCT, *command)[0]
 
 
 def _read_rate(printed: str) -> dict[str, float]:
